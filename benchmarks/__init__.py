@@ -1,0 +1,1 @@
+"""Commands that measure the product against its targets. CI does not run them."""

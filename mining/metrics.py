@@ -1,0 +1,180 @@
+"""The paper's measures (section 3.3, appendices 2 to 4), and those it leaves out."""
+
+from collections import Counter
+from collections.abc import Hashable, Iterable, Sequence
+from statistics import fmean
+from typing import Any
+
+from mining.errors import MiningError
+from mining.structures import LABELS, Essay, LabelledEssay, Span, Structure
+from mining.words import split_words, words_within
+
+ERRORS = ("boundary", "type_in", "type_out", "none_in", "none_out")
+EDITS = ("add", "delete", "resize", "retype")
+WORD_TAGS = ("O", *(f"{position}-{label}" for label in LABELS for position in "BI"))
+_CONFIDENCE_BINS = 10
+
+_Pairs = Sequence[tuple[Structure, Structure]]
+
+
+def evaluate(gold: Sequence[LabelledEssay], predicted: Sequence[Structure]) -> dict[str, Any]:
+    """Every measure, ready for JSON. Shares run from 0 to 1; what is undefined is None."""
+    if len(gold) != len(predicted):
+        raise MiningError(f"There are {len(gold)} essays but {len(predicted)} predictions.")
+    pairs = [(item.structure, guess) for item, guess in zip(gold, predicted, strict=True)]
+    by_type = {label: _means_over_essays(pairs, label) for label in LABELS}
+    return {
+        "f_macro": fmean(scores["f1"] or 0.0 for scores in by_type.values()) if pairs else None,
+        "f_micro": _pooled_f1((_spans(truth), _spans(guess)) for truth, guess in pairs),
+        "relations_f1": _f1_if_labelled([(_relations(t), _relations(g)) for t, g in pairs]),
+        "stance_f1": _f1_if_labelled([(_stances(t), _stances(g)) for t, g in pairs]),
+        "essays": len(pairs),
+        "by_type": by_type,
+        "word_level": _word_level(gold, predicted),
+        "errors": _errors(pairs),
+        "edits": _edits(pairs),
+        "calibration_error": _calibration_error(pairs),
+    }
+
+
+def _key(span: Span) -> tuple[int, int, str]:
+    return span.start, span.end, span.label
+
+
+def _spans(structure: Structure, label: str | None = None) -> set[Hashable]:
+    return {_key(span) for span in structure.spans if label in (None, span.label)}
+
+
+def _stances(structure: Structure) -> set[Hashable]:
+    return {(_key(span), span.stance) for span in structure.spans if span.stance}
+
+
+def _relations(structure: Structure) -> set[Hashable]:
+    spans = structure.spans
+    return {(_key(spans[r.source]), _key(spans[r.target]), r.label) for r in structure.relations}
+
+
+def _share(part: float, whole: float) -> float | None:
+    return part / whole if whole else None
+
+
+def _pooled_f1(sets: Iterable[tuple[set[Hashable], set[Hashable]]]) -> float | None:
+    right = total = 0
+    for truth, guess in sets:
+        right += len(truth & guess)
+        total += len(truth) + len(guess)
+    return _share(2 * right, total)
+
+
+def _f1_if_labelled(sets: Sequence[tuple[set[Hashable], set[Hashable]]]) -> float | None:
+    """A project may leave out stances and relations, and then no guess is right or wrong."""
+    return _pooled_f1(sets) if any(truth for truth, _ in sets) else None
+
+
+def _means_over_essays(pairs: _Pairs, label: str) -> dict[str, float | None]:
+    rows = []
+    for gold, predicted in pairs:
+        truth, guess = _spans(gold, label), _spans(predicted, label)
+        right = len(truth & guess)
+        if not truth and not guess:
+            rows.append((1.0, 1.0, 1.0))
+        elif not right:
+            rows.append((0.0, 0.0, 0.0))
+        else:
+            f1 = 2 * right / (len(truth) + len(guess))
+            rows.append((right / len(guess), right / len(truth), f1))
+    return {
+        name: fmean(row[column] for row in rows) if rows else None
+        for column, name in enumerate(("precision", "recall", "f1"))
+    }
+
+
+def _word_tags(essay: Essay, structure: Structure) -> list[str]:
+    words = [word for paragraph in essay.paragraphs for word in split_words(essay.text, *paragraph)]
+    tags = ["O"] * len(words)
+    for span in structure.spans:
+        for position, index in enumerate(words_within(words, span.start, span.end)):
+            tags[index] = f"{'I' if position else 'B'}-{span.label}"
+    return tags
+
+
+def _word_level(
+    gold: Sequence[LabelledEssay], predicted: Sequence[Structure]
+) -> dict[str, dict[str, float | None]]:
+    true_tags = [tag for item in gold for tag in _word_tags(item.essay, item.structure)]
+    guessed_tags = [
+        tag
+        for item, guess in zip(gold, predicted, strict=True)
+        for tag in _word_tags(item.essay, guess)
+    ]
+    true, guessed = Counter(true_tags), Counter(guessed_tags)
+    right = Counter(a for a, b in zip(true_tags, guessed_tags, strict=True) if a == b)
+    return {
+        tag: {
+            "precision": _share(right[tag], guessed[tag]),
+            "recall": _share(right[tag], true[tag]),
+            "f1": _share(2 * right[tag], true[tag] + guessed[tag]),
+        }
+        for tag in WORD_TAGS
+    }
+
+
+def _align(gold: Structure, predicted: Structure) -> list[tuple[Span | None, Span | None]]:
+    """Pair overlapping spans one to one, likest first; a span left over is paired with None."""
+    overlaps = sorted(
+        (-shared / (max(t.end, g.end) - min(t.start, g.start)), t.label != g.label, i, j)
+        for i, t in enumerate(gold.spans)
+        for j, g in enumerate(predicted.spans)
+        if (shared := min(t.end, g.end) - max(t.start, g.start)) > 0
+    )
+    truths, guesses = dict(enumerate(gold.spans)), dict(enumerate(predicted.spans))
+    aligned: list[tuple[Span | None, Span | None]] = []
+    for *_, i, j in overlaps:
+        if i in truths and j in guesses:
+            aligned.append((truths.pop(i), guesses.pop(j)))
+    aligned += [(truth, None) for truth in truths.values()]
+    return aligned + [(None, guess) for guess in guesses.values()]
+
+
+def _errors(pairs: _Pairs) -> dict[str, dict[str, int]]:
+    counts: Counter[tuple[str, str]] = Counter()
+    for gold, predicted in pairs:
+        for truth, guess in _align(gold, predicted):
+            if truth and guess and truth.label != guess.label:
+                counts[truth.label, "type_out"] += 1
+                counts[guess.label, "type_in"] += 1
+            elif truth and guess:
+                counts[truth.label, "boundary"] += _key(truth) != _key(guess)
+            elif truth:
+                counts[truth.label, "none_out"] += 1
+            elif guess:
+                counts[guess.label, "none_in"] += 1
+    return {label: {kind: counts[label, kind] for kind in ERRORS} for label in LABELS}
+
+
+def _edits(pairs: _Pairs) -> dict[str, int]:
+    """The edits that turn the predicted spans into the gold ones; from nothing, each is added."""
+    counts = dict.fromkeys(EDITS, 0)
+    for gold, predicted in pairs:
+        for truth, guess in _align(gold, predicted):
+            if truth and guess:
+                counts["resize"] += (truth.start, truth.end) != (guess.start, guess.end)
+                counts["retype"] += truth.label != guess.label
+            else:
+                counts["add" if truth else "delete"] += 1
+    from_nothing = sum(len(gold.spans) for gold, _ in pairs)
+    return {**counts, "total": sum(counts.values()), "from_nothing": from_nothing}
+
+
+def _calibration_error(pairs: _Pairs) -> float | None:
+    """Expected calibration error: the mean gap between confidence and the share that is right."""
+    gaps = [0.0] * _CONFIDENCE_BINS
+    scored = 0
+    for gold, predicted in pairs:
+        truth = _spans(gold)
+        for span in predicted.spans:
+            if span.score is not None:
+                scored += 1
+                index = min(int(span.score * _CONFIDENCE_BINS), _CONFIDENCE_BINS - 1)
+                gaps[index] += span.score - (_key(span) in truth)
+    return _share(sum(map(abs, gaps)), scored)

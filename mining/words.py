@@ -1,0 +1,48 @@
+"""Words and sentences as offsets. Every recipe and measure splits text this way."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
+
+Offsets = tuple[int, int]
+
+# Combining accents stay with their letter, so that no span ends inside a character.
+_LETTER = r"[\w\u0300-\u036f]"
+_WORD = re.compile(rf"{_LETTER}+(?:(?:['’-]|(?<=\d)[.,](?=\d)){_LETTER}+)*|\S[\ufe0f\u200d]*")
+_SENTENCE_MARKS = frozenset(".!?…")
+_CLOSERS = _SENTENCE_MARKS | frozenset("\"'”’»)")
+_ABBREVIATIONS = frozenset({"mr", "mrs", "ms", "dr", "dra", "sr", "sra", "prof", "vs", "ej", "ee"})
+
+
+def split_words(text: str, start: int, end: int) -> list[Offsets]:
+    """Words and punctuation marks."""
+    return [match.span() for match in _WORD.finditer(text, start, end)]
+
+
+def split_sentences(text: str, words: Sequence[Offsets]) -> list[range]:
+    """The indexes of each sentence's words, closing punctuation included."""
+    sentences = []
+    first = 0
+    closing = False
+    for index, (start, end) in enumerate(words):
+        word = text[start:end]
+        if closing and not (word in _CLOSERS and start == words[index - 1][1]):
+            if not word[0].islower() and word not in ",;:":
+                sentences.append(range(first, index))
+                first = index
+            closing = False
+        if word in _SENTENCE_MARKS:
+            previous = text[slice(*words[index - 1])] if index else ""
+            initial = len(previous) == 1 and previous.isalpha()
+            closing = word != "." or not (initial or previous.lower() in _ABBREVIATIONS)
+    if first < len(words):
+        sentences.append(range(first, len(words)))
+    return sentences
+
+
+def words_within(words: Sequence[Offsets], start: int, end: int) -> range:
+    """The indexes of the words that the offsets touch."""
+    return range(
+        bisect_right(words, start, key=lambda word: word[1]),
+        bisect_left(words, end, key=lambda word: word[0]),
+    )

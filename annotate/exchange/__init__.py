@@ -1,0 +1,1 @@
+"""Import and export. Everything that reads or writes a file format works without Django."""

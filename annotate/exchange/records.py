@@ -1,0 +1,120 @@
+"""What readers produce and writers consume: one item, with at most one person's answers.
+
+An empty string stands for a missing value. Offsets are half-open, in code points of `text`.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+SPAN_LABELS = ("MajorClaim", "Claim", "Premise")
+STANCES = ("For", "Against")
+RELATION_LABELS = ("supports", "attacks")
+MODES = ("policy", "fact", "value", "undefined", "blank")
+RESOLUTIONS = ("mapped", "new", "unclassifiable")
+SPLITS = ("train", "dev", "test")
+NORMALISATION_PARTS = ("subject", "verbal", "nominal", "prepositional")
+
+
+@dataclass(frozen=True, slots=True)
+class Paragraph:
+    start: int
+    end: int
+
+
+@dataclass(frozen=True, slots=True)
+class Span:
+    id: str
+    start: int
+    end: int
+    label: str
+    stance: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Relation:
+    source: str
+    target: str
+    label: str
+
+
+@dataclass(frozen=True, slots=True)
+class Normalisation:
+    subject: str = ""
+    verbal: str = ""
+    nominal: str = ""
+    prepositional: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Provenance:
+    """Where one task's answer came from."""
+
+    task: str
+    source: str
+    by: str = ""
+    at: str = ""
+    seconds: float | None = None
+    suggestion: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class ConceptRecord:
+    topic: str
+    name: str
+    description: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class EssayRecord:
+    id: str
+    text: str
+    title: str = ""
+    paragraphs: tuple[Paragraph, ...] = ()
+    # False for an essay that nobody has done yet; True with no spans for one with no components.
+    annotated: bool = False
+    spans: tuple[Span, ...] = ()
+    relations: tuple[Relation, ...] = ()
+    split: str = ""
+    annotator: str = ""
+    extra: Mapping[str, str] = field(default_factory=dict)
+    provenance: tuple[Provenance, ...] = field(default=(), compare=False)
+    file: str = field(default="", compare=False)
+    line: int | None = field(default=None, compare=False)
+
+    @property
+    def labelled(self) -> list[str]:
+        return ["structure"] if self.annotated else []
+
+
+@dataclass(frozen=True, slots=True)
+class ArgumentRecord:
+    id: str
+    text: str
+    topic: str = ""
+    open_concept: str = ""
+    concept: str = ""
+    resolution: str = ""
+    mode: str = ""
+    normalisation: Normalisation | None = None
+    split: str = ""
+    annotator: str = ""
+    extra: Mapping[str, str] = field(default_factory=dict)
+    provenance: tuple[Provenance, ...] = field(default=(), compare=False)
+    file: str = field(default="", compare=False)
+    line: int | None = field(default=None, compare=False)
+
+    @property
+    def labelled(self) -> list[str]:
+        tasks = []
+        if self.resolution:
+            tasks.append("open_concept")
+        elif self.concept:
+            tasks.append("concept")
+        if self.mode:
+            tasks.append("mode")
+        if self.normalisation is not None:
+            tasks.append("normalisation")
+        return tasks
+
+
+Record = EssayRecord | ArgumentRecord

@@ -1,0 +1,187 @@
+"""Finds the header in a grid of cells and hands out its rows by role, for CSV and XLSX alike."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import chain, islice
+
+from annotate.exchange import limits
+from annotate.exchange.columns import (
+    Schema,
+    assign_roles,
+    candidates,
+    distinct_names,
+    is_own_export,
+)
+from annotate.exchange.context import Context
+from annotate.exchange.report import FaultError, TableLayout
+from annotate.exchange.values import storable, tidy
+from annotate.exchange.wording import _, quote
+
+HEAD_ROWS = 60
+Line = tuple[int, list[str]]
+# A row's line, its cells by role, and its other cells by column name.
+Row = tuple[int, dict[str, str], dict[str, str]]
+
+
+@dataclass(frozen=True)
+class Grid:
+    name: str
+    # A row that could not be split comes as its fault.
+    lines: Iterable[tuple[int, list[str] | FaultError]]
+    # In delimited text, a row of another length means that its cells have shifted.
+    delimited: bool = False
+
+
+class NoHeaderError(FaultError):
+    pass
+
+
+def header_score(
+    cells: Sequence[str], schema: Schema, chosen: Mapping[str, str]
+) -> tuple[int, int]:
+    """How much a row looks like the header: the roles that it names, then its width."""
+    names = [tidy(cell) for cell in cells[: limits.COLUMNS]]
+    found = candidates(names, schema, chosen)
+    if not any(role in found for role in schema.needs):
+        return 0, 0
+    return len(found), sum(map(bool, names))
+
+
+def unguard(cell: str) -> str:
+    """Undo `guard`."""
+    return cell[1:] if cell[:1] == "'" and _starts_formula(cell) else cell
+
+
+def guard(cell: str) -> str:
+    """Keep a spreadsheet from running a cell, by the usual apostrophe in front."""
+    return "'" + cell if cell and not cell[0].isalnum() and _starts_formula(cell) else cell
+
+
+def _starts_formula(cell: str) -> bool:
+    rest = cell.lstrip("'")
+    return rest.startswith(("\t", "\r", "\n")) or rest.lstrip().startswith(tuple("=+-@＝＋－＠"))
+
+
+def read_rows(grid: Grid, schema: Schema, context: Context) -> Iterator[Row]:
+    lines = (
+        (number, cells)
+        for number, cells in grid.lines
+        if isinstance(cells, FaultError) or "".join(cells).strip(" \t\r\n\xa0\x00\x1a\ufeff")
+    )
+    head = list(islice(lines, HEAD_ROWS))
+    split_head = [(number, cells) for number, cells in head if isinstance(cells, list)]
+    header_line, header = _find_header(grid, split_head, schema, context, bool(head))
+    exact = is_own_export(header)
+    clean = tidy if not exact else unguard if grid.delimited else str
+    body = [cells for number, cells in split_head if number > header_line]
+    names, roles = _layout(grid, header_line, list(map(clean, header)), body, schema, context)
+    kept = [(name, i) for i, name in enumerate(names) if i not in roles.values()]
+    width = len(names)
+    # Some programs end every data row with a separator, but not the header.
+    padded = bool(body) and all(
+        len(row) > width and not "".join(row[width:]).strip() for row in body
+    )
+    needed = max(i for i, name in enumerate(header) if name.strip()) + 1 if any(header) else width
+    for number, cells in chain(head, lines):
+        if number <= header_line:
+            continue
+        try:
+            if isinstance(cells, FaultError):
+                raise cells
+            if cells == header and not exact:
+                context.report.note(_("A repeated header row was passed over."))
+                continue
+            values = list(map(clean, cells))
+            if "\x00" in "".join(values):
+                storable("".join(values), _("a cell"))
+            surplus = _fit(values, width, needed, padded, grid) if len(values) != width else {}
+            extra = {name: values[i] for name, i in kept if values[i]}
+            yield number, {role: values[i] for role, i in roles.items()}, extra | surplus
+        except FaultError as error:
+            context.report.add(error, grid.name, number)
+
+
+def _fit(values: list[str], width: int, needed: int, padded: bool, grid: Grid) -> dict[str, str]:
+    """Pad a short row, and return what a long one has beyond the header."""
+    too_long = len(values) > width and (any(values[width:]) or not padded)
+    if grid.delimited and (too_long or len(values) < needed):
+        cause = _(
+            "it has {found} cells where the header has {expected}",
+            found=len(values),
+            expected=width,
+        )
+        if too_long:
+            cause += _("; a cell that holds the separator needs quotes around it")
+        raise FaultError(cause)
+    values += [""] * (width - len(values))
+    return {f"column {i + 1}": values[i] for i in range(width, len(values)) if values[i]}
+
+
+def _find_header(
+    grid: Grid, head: Sequence[Line], schema: Schema, context: Context, has_rows: bool
+) -> Line:
+    if not head:
+        raise NoHeaderError(_("a quote is never closed") if has_rows else _("the file is empty"))
+    options = context.options
+    if options.header_line == 0:
+        return 0, [""] * (len(head[0][1]) if grid.delimited else max(len(c) for _n, c in head))
+    if options.header_line is not None:
+        for number, cells in head:
+            if number == options.header_line:
+                return number, cells
+        raise NoHeaderError(_("there is no header on this line"), line=options.header_line)
+    if is_own_export(head[0][1]):
+        return head[0]
+    best = max(head, key=lambda line: header_score(line[1], schema, options.columns))
+    if header_score(best[1], schema, options.columns) == (0, 0):
+        # Offer the first of the widest rows, so that the user can pick the columns from it.
+        return max(head[:10], key=lambda line: sum(map(bool, line[1])))
+    above = [cells for number, cells in head if number < best[0]]
+    if above:
+        context.report.note(
+            _(
+                "{file}: the header is on line {line}; the rows above it were passed over.",
+                file=grid.name,
+                line=best[0],
+            )
+        )
+    return best
+
+
+def _layout(
+    grid: Grid,
+    line: int,
+    header: list[str],
+    body: Sequence[list[str]],
+    schema: Schema,
+    context: Context,
+) -> tuple[list[str], dict[str, int]]:
+    if len(header) > limits.COLUMNS:
+        raise FaultError(_("there are more columns than {n}", n=limits.COLUMNS), line=line)
+    storable("".join(header), _("the header"))
+    names = distinct_names(header)
+    shown = [given or name for given, name in zip(header, names, strict=True)]
+    chosen = context.options.columns
+    if any(name in names and name not in shown for name in chosen.values()):
+        shown = names
+    found = candidates(shown, schema, chosen)
+    examples = tuple(
+        next((row[i][:80] for row in body if i < len(row) and row[i].strip()), "")
+        for i in range(len(names))
+    )
+    used = {role: names[fits[0]] for role, fits in found.items()}
+    context.report.tables.append(TableLayout(grid.name, tuple(names), used, examples))
+    first_line = quote(", ".join(cell for cell in header if cell), 120)
+    for role, name in chosen.items():
+        if name and role not in found:
+            cause = _("there is no column {name} in {first}", name=quote(name), first=first_line)
+            raise NoHeaderError(cause, line=line or None)
+    if not any(role in found for role in schema.needs):
+        cause = _("there is no {role} column in {first}", role=schema.needs[0], first=first_line)
+        if "text" in schema.needs:
+            cause += _("; name the one to use with --column text=NAME")
+        raise NoHeaderError(cause, line=line or None)
+    try:
+        return names, assign_roles(shown, schema, chosen)
+    except FaultError as error:
+        raise FaultError(*error.causes, line=line) from None

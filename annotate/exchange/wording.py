@@ -1,0 +1,22 @@
+"""Translated messages for the code that must also run without Django."""
+
+from collections.abc import Callable
+
+_translate: Callable[[str], str] = str
+
+
+def translate_with(translate: Callable[[str], str]) -> None:
+    global _translate
+    _translate = translate
+
+
+def _(message: str, /, **values: object) -> str:
+    """The message in the active language, with its {names} filled in."""
+    return _translate(message).format(**values)
+
+
+def quote(value: object, longest: int = 60) -> str:
+    """A user's value as a message shows it: short, on one line, with no control characters."""
+    text = str(value)
+    shown = "".join(c if c.isprintable() else " " for c in text[:longest])
+    return f'"{shown}…"' if len(text) > longest else f'"{shown}"'

@@ -1,0 +1,1 @@
+"""Job records and the workers that run them."""

@@ -1,0 +1,77 @@
+"""Celery carries a job's id to a worker. The job's row holds all the rest."""
+
+import logging
+import threading
+from typing import Any
+
+from celery import Celery, signals
+from django.conf import settings
+from kombu.exceptions import OperationalError
+
+from annotate.jobs.queues import Queue
+
+logger = logging.getLogger(__name__)
+
+app = Celery("arguendo")
+app.conf.update(
+    broker_url=settings.REDIS_URL or "memory://",
+    broker_connection_retry_on_startup=True,
+    broker_connection_max_retries=None,
+    broker_transport_options={"socket_connect_timeout": 2},
+    task_default_queue=Queue.GENERAL.value,
+    task_queues={queue.value: {"routing_key": queue.value} for queue in Queue},
+    task_ignore_result=True,
+    # CUDA can't start again after a fork.
+    worker_pool="solo",
+    worker_prefetch_multiplier=1,
+    worker_hijack_root_logger=False,
+    worker_enable_remote_control=False,
+    beat_schedule={
+        "upkeep": {"task": "arguendo.upkeep", "schedule": 30, "options": {"expires": 30}}
+    },
+    beat_schedule_filename=str(settings.ARGUENDO_HOME / "beat-schedule"),
+)
+
+
+def publish(job_id: int, queue: str) -> bool:
+    """Say whether Redis took the message. If it did not, a later sweep sends it."""
+    try:
+        with app.connection_for_write() as connection:
+            connection.ensure_connection(max_retries=0)
+            run.apply_async([job_id], queue=queue, connection=connection, retry=False)
+    except (OperationalError, OSError) as error:
+        logger.warning("Can't reach Redis; job %s will be sent later: %s", job_id, error)
+        return False
+    return True
+
+
+# Celery loads this module before Django's apps, so the functions below import as they run.
+
+
+@app.task(name="arguendo.run")
+def run(job_id: int) -> None:
+    from annotate.jobs.running import run_job
+
+    run_job(job_id)
+
+
+@app.task(name="arguendo.upkeep")
+def upkeep() -> None:
+    from annotate.jobs.upkeep import run_due_chores, sweep
+
+    sweep()
+    run_due_chores()
+
+
+@signals.worker_ready.connect
+def _start_upkeep(**_: Any) -> None:
+    from annotate.jobs.upkeep import start_upkeep
+
+    start_upkeep(sorted(app.amqp.queues.consume_from), threading.Event())
+
+
+@signals.worker_shutdown.connect
+def _sign_off(**_: Any) -> None:
+    from annotate.jobs.upkeep import sign_off
+
+    sign_off()

@@ -1,0 +1,12 @@
+import shutil
+
+
+def describe_device() -> str:
+    """The device that models run on in this process."""
+    # Importing torch takes seconds and memory, which a machine with no NVIDIA driver can spare.
+    if shutil.which("nvidia-smi"):
+        import torch
+
+        if torch.cuda.is_available():
+            return f"cuda: {torch.cuda.get_device_name()}"
+    return "cpu"

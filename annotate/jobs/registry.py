@@ -1,0 +1,47 @@
+"""Each app's `handlers` module registers its jobs and chores here.
+
+The web process imports those modules too, so they import torch only inside functions.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from django.utils.functional import Promise
+
+from annotate.jobs.queues import Queue
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+@dataclass(frozen=True)
+class Handler:
+    function: Callable[..., Any]
+    title: str | Promise
+    queue: str
+
+
+HANDLERS: dict[str, Handler] = {}
+CHORES: dict[str, tuple[float, Callable[[], Any]]] = {}
+
+
+def handler(
+    kind: str, title: str | Promise, *, queue: str = Queue.GENERAL
+) -> Callable[[Function], Function]:
+    """Register `function(run, **arguments)`, which returns JSON and is safe to run twice."""
+
+    def register(function: Function) -> Function:
+        HANDLERS[kind] = Handler(function, title, queue)
+        return function
+
+    return register
+
+
+def chore(*, every_seconds: float) -> Callable[[Function], Function]:
+    """Register a quick function that workers call now and then. It enqueues anything slow."""
+
+    def register(function: Function) -> Function:
+        CHORES[f"{function.__module__}.{function.__name__}"] = (every_seconds, function)
+        return function
+
+    return register

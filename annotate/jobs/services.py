@@ -1,0 +1,103 @@
+from typing import Any
+
+from django.conf import settings
+from django.db import IntegrityError, transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from annotate.accounts.models import User
+from annotate.errors import Refusal
+from annotate.jobs.models import Job
+from annotate.jobs.registry import HANDLERS
+from annotate.jobs.running import OnProgress, execute, lease_end, worker_name
+
+
+def enqueue(
+    kind: str,
+    arguments: dict[str, Any] | None = None,
+    *,
+    project_id: int | None = None,
+    key: str = "",
+    requested_by: User | None = None,
+) -> Job:
+    """Add a job, or return the one with the same key that is already waiting."""
+    fields = {
+        "kind": kind,
+        "queue": HANDLERS[kind].queue,
+        "arguments": arguments or {},
+        "project_id": project_id,
+        "requested_by": requested_by,
+    }
+    if key:
+        job, is_new = Job.objects.get_or_create(key=key, state=Job.State.QUEUED, defaults=fields)
+    else:
+        job, is_new = Job.objects.create(**fields), True
+    if is_new:
+        transaction.on_commit(lambda: deliver(job))
+    return job
+
+
+def deliver(job: Job) -> None:
+    """Tell Celery of a job. The embedded worker needs no telling: it reads the table."""
+    if settings.REDIS_URL:
+        from annotate.jobs.broker import publish
+
+        if publish(job.pk, job.queue):
+            Job.objects.filter(pk=job.pk).update(delivered_at=timezone.now())
+
+
+def run_now(
+    kind: str,
+    arguments: dict[str, Any] | None = None,
+    *,
+    project_id: int | None = None,
+    key: str = "",
+    on_progress: OnProgress | None = None,
+) -> Any:
+    """Run a job in this process, as commands do, and return its result or raise its error."""
+    abandoned = Job.objects.filter(
+        key=key, state=Job.State.RUNNING, lease_expires_at__lt=timezone.now()
+    )
+    try:
+        with transaction.atomic():
+            if key:
+                fail_abandoned(abandoned)
+            job = Job.objects.create(
+                kind=kind,
+                queue=HANDLERS[kind].queue,
+                arguments=arguments or {},
+                project_id=project_id,
+                key=key,
+                state=Job.State.RUNNING,
+                attempts=1,
+                max_attempts=1,
+                worker=worker_name(),
+                started_at=timezone.now(),
+                lease_expires_at=lease_end(),
+            )
+    except IntegrityError:
+        raise AlreadyRunning(
+            _("“%(title)s” is already running.") % {"title": HANDLERS[kind].title}
+        ) from None
+    return execute(job, on_progress)
+
+
+class AlreadyRunning(Refusal):
+    pass
+
+
+def fail_abandoned(jobs: QuerySet[Job]) -> None:
+    jobs.update(
+        state=Job.State.FAILED,
+        finished_at=timezone.now(),
+        error="The process that ran it stopped before it finished: it was killed, ran out of "
+        "memory or lost the database.",
+    )
+
+
+def cancel(job: Job) -> None:
+    """A waiting job ends at once; a running one at its next report of progress."""
+    row = Job.objects.filter(pk=job.pk)
+    row.filter(state=Job.State.QUEUED).update(state=Job.State.CANCELLED, finished_at=timezone.now())
+    row.filter(state=Job.State.RUNNING).update(cancel_requested=True)

@@ -1,0 +1,82 @@
+"""What every worker does between jobs: say it is alive, recover lost jobs, run chores."""
+
+import logging
+import threading
+from collections.abc import Sequence
+from datetime import timedelta
+
+from django.conf import settings
+from django.db import Error, IntegrityError, connection, transaction
+from django.db.models import F, Q
+from django.utils import timezone
+
+from annotate.jobs.devices import describe_device
+from annotate.jobs.models import Chore, Job, Worker
+from annotate.jobs.registry import CHORES
+from annotate.jobs.running import worker_name
+from annotate.jobs.services import deliver, fail_abandoned
+
+logger = logging.getLogger(__name__)
+
+KEEP_FINISHED_JOBS = timedelta(days=90)
+
+
+def sweep() -> None:
+    """Try again the jobs whose worker died, and deliver again those that Redis may have lost."""
+    now = timezone.now()
+    abandoned = Job.objects.filter(state=Job.State.RUNNING, lease_expires_at__lt=now)
+    abandoned.filter(cancel_requested=True).update(state=Job.State.CANCELLED, finished_at=now)
+    fail_abandoned(abandoned.filter(attempts__gte=F("max_attempts")))
+    for job_id in list(abandoned.values_list("pk", flat=True)):
+        try:
+            with transaction.atomic():
+                abandoned.filter(pk=job_id).update(state=Job.State.QUEUED, delivered_at=None)
+        except IntegrityError:  # The same work is waiting already.
+            fail_abandoned(abandoned.filter(pk=job_id))
+
+    a_while_ago = now - timedelta(seconds=settings.JOB_LEASE_SECONDS)
+    undelivered = Q(delivered_at=None) | Q(delivered_at__lt=a_while_ago)
+    for job in Job.objects.filter(undelivered, state=Job.State.QUEUED):
+        deliver(job)
+    Job.objects.filter(finished_at__lt=now - KEEP_FINISHED_JOBS).delete()
+    Worker.objects.filter(seen_at__lt=now - timedelta(days=1)).delete()
+
+
+def run_due_chores() -> None:
+    now = timezone.now()
+    for name, (every_seconds, function) in CHORES.items():
+        _chore, is_new = Chore.objects.get_or_create(name=name, defaults={"ran_at": now})
+        due = Chore.objects.filter(name=name, ran_at__lte=now - timedelta(seconds=every_seconds))
+        if is_new or (due.exists() and due.update(ran_at=now)):
+            try:
+                function()
+            except Exception:
+                logger.exception("The chore %s failed", name)
+
+
+def start_upkeep(queues: Sequence[str], stop: threading.Event) -> None:
+    def report_alive() -> None:
+        fields = {"queues": list(queues), "device": device, "seen_at": timezone.now()}
+        Worker.objects.update_or_create(name=worker_name(), defaults=fields)
+
+    def keep_up() -> None:
+        while not stop.is_set():
+            try:
+                report_alive()
+                sweep()
+                run_due_chores()
+            except Error as error:
+                logger.warning("Can't reach the database: %s", error)
+                connection.close()
+            stop.wait(settings.JOB_LEASE_SECONDS / 4)
+
+    device = describe_device()
+    threading.Thread(target=keep_up, daemon=True).start()
+
+
+def sign_off() -> None:
+    """Leave the list of workers, and let the next sweep take over this worker's jobs."""
+    Worker.objects.filter(name=worker_name()).delete()
+    Job.objects.filter(worker=worker_name(), state=Job.State.RUNNING).update(
+        lease_expires_at=timezone.now()
+    )

@@ -1,0 +1,1 @@
+"""Projects, members, items, topics and concepts."""

@@ -1,0 +1,71 @@
+"""Changing the list of concepts. Merging moves labels too, so it is in `labels.merging`."""
+
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from annotate.corpus.models import Concept, Project, Topic
+from annotate.corpus.names import fold
+from annotate.corpus.signals import concepts_changed
+from annotate.errors import Refusal
+
+LONGEST_NAME = 300
+
+
+@transaction.atomic
+def add_concept(project: Project, name: str, *, topic: str = "", description: str = "") -> Concept:
+    """Add a concept, and its topic if that is new."""
+    if project.has_essays:
+        raise Refusal(_("Only a project of arguments has concepts."))
+    concept = Concept(project=project, topic=_topic_named(project, topic), description=description)
+    concept.name = _free_name(concept, name)
+    concept.save()
+    concepts_changed.send(Concept, project=project)
+    return concept
+
+
+@transaction.atomic
+def change_concept(
+    concept: Concept,
+    *,
+    name: str | None = None,
+    description: str | None = None,
+    is_retired: bool | None = None,
+) -> None:
+    """Rename, describe, retire or restore. Labels hold the concept's id, so they follow."""
+    if concept.merged_into:
+        raise Refusal(
+            _("“%(name)s” was merged into “%(other)s”; change that one.")
+            % {"name": concept.name, "other": concept.merged_into.name}
+        )
+    if name is not None and (name := _free_name(concept, name)) != concept.name:
+        concept.former_names = [*concept.former_names, concept.name]
+        concept.name = name
+    if description is not None:
+        concept.description = description
+    if is_retired is not None:
+        concept.is_retired = is_retired
+    concept.save()
+    concepts_changed.send(Concept, project=concept.project)
+
+
+def _tidy(name: str) -> str:
+    name = " ".join(name.split())
+    if not 0 < len(name) <= LONGEST_NAME:
+        raise Refusal(_("A name needs from 1 to %(most)d characters.") % {"most": LONGEST_NAME})
+    return name
+
+
+def _topic_named(project: Project, name: str) -> Topic | None:
+    if not name.strip():
+        return None
+    known = (topic for topic in project.topics.all() if fold(topic.name) == fold(name))
+    return next(known, None) or Topic.objects.create(project=project, name=_tidy(name))
+
+
+def _free_name(concept: Concept, name: str) -> str:
+    name = _tidy(name)
+    siblings = Concept.objects.filter(project=concept.project, topic=concept.topic)
+    for sibling in siblings.exclude(pk=concept.pk):
+        if fold(sibling.name) == fold(name):
+            raise Refusal(_("This topic already has “%(name)s”.") % {"name": sibling.name})
+    return name

@@ -1,0 +1,120 @@
+import secrets
+from datetime import timedelta
+
+from django.db import transaction
+from django.db.models import F, Q, QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from annotate.accounts.models import User
+from annotate.accounts.tokens import hash_token, new_token
+from annotate.corpus.models import Invitation, Membership, Project, Role
+from annotate.errors import Refusal
+
+Standing = Membership.Standing
+
+
+def add_member(
+    project: Project, person: User, role: str, *, supervisor: User | None = None
+) -> Membership:
+    """Someone who comes back keeps the standing that they had."""
+    standing = Standing.INDEPENDENT
+    if role == Role.ANNOTATOR and project.requires_qualification:
+        standing = Standing.CANDIDATE
+    elif role == Role.ANNOTATOR and project.requires_supervision:
+        standing = Standing.SUPERVISED
+    membership, is_new = Membership.objects.get_or_create(
+        project=project,
+        person=person,
+        defaults={"role": role, "standing": standing, "supervisor": supervisor},
+    )
+    if not is_new and (role == Role.MANAGER or not membership.is_active):
+        membership.is_active = True
+        _set_role(membership, role)
+    return membership
+
+
+def _set_role(membership: Membership, role: str) -> None:
+    membership.role = role
+    if role == Role.MANAGER:
+        membership.standing = Standing.INDEPENDENT
+    membership.save()
+
+
+@transaction.atomic
+def change_role(membership: Membership, role: str) -> None:
+    if role not in Role.values:
+        raise Refusal(_("A role is “annotator” or “manager”."))
+    if membership.person.is_imported:
+        raise Refusal(_("An imported annotator has no login, and so no role to change."))
+    if role != Role.MANAGER:
+        keep_a_manager(leaving=membership)
+    _set_role(membership, role)
+
+
+def keep_a_manager(*, leaving: Membership) -> None:
+    managers = Membership.objects.select_for_update().filter(
+        project=leaving.project, role=Role.MANAGER, is_active=True
+    )
+    if [manager.pk for manager in managers] == [leaving.pk]:
+        raise Refusal(_("A project needs a manager. Make someone else one first."))
+
+
+def annotator_named(project: Project, name: str) -> User:
+    """The member whom an imported file names, or else a new person with no login."""
+    members = User.objects.filter(memberships__project=project).order_by("pk")
+    person = members.filter(username=name).first() or members.filter(name=name).first()
+    if person is None:
+        username = f"imported-{secrets.token_hex(8)}"
+        person = User.objects.create_user(username, name=name, is_imported=True, is_active=False)
+        Membership.objects.create(project=project, person=person, role=Role.ANNOTATOR)
+    return person
+
+
+def may_reset_password(manager: User, person: User) -> bool:
+    """A reset link opens the account, so it must give the manager nothing they don't have."""
+    if person.is_imported:
+        return False
+    if manager.is_superuser:
+        return True
+    managed = Project.objects.filter(
+        memberships__person=manager, memberships__role=Role.MANAGER, memberships__is_active=True
+    )
+    beyond_reach = Membership.objects.filter(person=person, is_active=True).filter(
+        ~Q(project__in=managed) | Q(role=Role.MANAGER)
+    )
+    return not person.is_superuser and not beyond_reach.exists()
+
+
+def invite(
+    project: Project, role: str, *, by: User | None, places: int = 1, days: int = 7
+) -> tuple[Invitation, str]:
+    """An invitation and its token, which can't be read again later."""
+    token = new_token()
+    invitation = Invitation.objects.create(
+        project=project,
+        token_hash=hash_token(token),
+        role=role,
+        places_left=places,
+        invited_by=by,
+        expires_at=timezone.now() + timedelta(days=days),
+    )
+    return invitation, token
+
+
+def open_invitations() -> QuerySet[Invitation]:
+    return Invitation.objects.filter(places_left__gt=0, expires_at__gt=timezone.now())
+
+
+def invitation_for(token: str) -> Invitation | None:
+    return open_invitations().filter(token_hash=hash_token(token)).select_related("project").first()
+
+
+@transaction.atomic
+def accept_invitation(invitation: Invitation, person: User) -> Membership:
+    """Take one of the invitation's places. A new person is saved only if one is left."""
+    if not open_invitations().filter(pk=invitation.pk).update(places_left=F("places_left") - 1):
+        raise Refusal(_("This invitation has expired or is used up. Ask for a new one."))
+    if person.pk is None:
+        person.save()
+    return add_member(invitation.project, person, invitation.role, supervisor=invitation.invited_by)

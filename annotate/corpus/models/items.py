@@ -1,0 +1,119 @@
+from django.conf import settings
+from django.db import models
+from django.db.models import Q
+from django.utils.translation import gettext_lazy as _
+
+from annotate.corpus.models.concepts import Topic
+from annotate.corpus.models.projects import Project
+
+
+class Import(models.Model):
+    """One reading of files. Its items are staged unseen, and appear when it is published."""
+
+    class State(models.TextChoices):
+        DRAFT = "draft", _("Not imported yet")
+        STAGING = "staging", _("Importing")
+        PUBLISHED = "published", _("Imported")
+        FAILED = "failed", _("Failed")
+        UNDONE = "undone", _("Undone")
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="imports")
+    name = models.TextField()
+    state = models.CharField(max_length=10, choices=State.choices, default=State.DRAFT)
+    files = models.JSONField(default=list)
+    options = models.JSONField(default=dict)
+    report = models.JSONField(default=dict)
+    job = models.ForeignKey("jobs.Job", models.SET_NULL, null=True, related_name="+")
+    made_by = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+"
+    )
+    created_at = models.DateTimeField(auto_now_add=True)
+    published_at = models.DateTimeField(null=True)
+
+
+class ItemQuerySet(models.QuerySet["Item"]):
+    def of(self, project: Project) -> "ItemQuerySet":
+        """The items that people see: published, and not erased."""
+        return self.filter(visible(project))
+
+    def in_pool(self) -> "ItemQuerySet":
+        return self.filter(open_seats__gt=0)
+
+
+def visible(project: Project, path: str = "") -> Q:
+    """The condition behind `Item.objects.of`, for a model that reaches its item by `path`."""
+    # Naming the few hidden imports, rather than joining, keeps the planner on the items' indexes.
+    hidden = Import.objects.filter(project=project).exclude(state=Import.State.PUBLISHED)
+    return Q(**{f"{path}project": project, f"{path}erased_at": None}) & ~Q(
+        **{f"{path}source__in": hidden}
+    )
+
+
+class Item(models.Model):
+    """An essay or an argument. Its text never changes, unless it is erased."""
+
+    class Split(models.TextChoices):
+        TRAIN = "train", _("Train")
+        DEV = "dev", _("Dev")
+        TEST = "test", _("Test")
+
+    class Status(models.TextChoices):
+        OPEN = "open", _("To label")
+        INSPECTING = "inspecting", _("Awaiting inspection")
+        DISPUTED = "disputed", _("Answers differ")
+        DONE = "done", _("Done")
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="+", db_index=False)
+    source = models.ForeignKey(Import, models.CASCADE, related_name="items")
+    # The id that users see, in files and pages.
+    key = models.CharField(max_length=255)
+    text = models.TextField(blank=True)
+    split = models.CharField(max_length=5, choices=Split.choices)
+    # Columns that the import did not use, by their headers.
+    extra = models.JSONField(default=dict)
+
+    # Essays. The title is part of the text; paragraphs are [start, end] in code points.
+    title = models.TextField(blank=True)
+    paragraphs = models.JSONField(default=list)
+    # Arguments.
+    topic = models.ForeignKey(Topic, models.RESTRICT, null=True, related_name="+", db_index=False)
+    open_concept = models.TextField(blank=True)
+
+    is_gold = models.BooleanField(default=False)
+    is_blind = models.BooleanField(default=False)
+    erased_at = models.DateTimeField(null=True)
+
+    # The queue. `labels.policy.settle` derives the first two from the item's work.
+    status = models.CharField(max_length=10, choices=Status.choices, default=Status.OPEN)
+    open_seats = models.PositiveSmallIntegerField(default=0)
+    # Goes up when a new task is asked of an item, so that those who saw it may get it again.
+    round = models.PositiveSmallIntegerField(default=1)
+    # Given to named people, and so out of the common pool.
+    is_reserved = models.BooleanField(default=False)
+    # A stable random number below 2**31.
+    lottery = models.IntegerField(default=0)
+    # From 0, the most uncertain of its topic, to 1.
+    certainty_rank = models.FloatField(default=1)
+
+    objects = ItemQuerySet.as_manager()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "key"], name="one_item_key")]
+        indexes = [
+            models.Index(fields=["project", "id"], name="item_in_order"),
+            models.Index(fields=["project", "id"], condition=Q(is_gold=True), name="item_gold"),
+            *(
+                models.Index(
+                    fields=["project", *order], condition=Q(open_seats__gt=0), name=f"pool_{name}"
+                )
+                for name, order in (
+                    ("imported", ["id"]),
+                    ("random", ["lottery", "id"]),
+                    ("uncertain", ["certainty_rank", "id"]),
+                )
+            ),
+            models.Index(fields=["project", "status"], name="item_by_status"),
+        ]
+
+    def __str__(self) -> str:
+        return self.key

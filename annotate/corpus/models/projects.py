@@ -1,0 +1,80 @@
+from django.core.validators import MaxValueValidator, MinValueValidator, RegexValidator
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+SHARE = [MinValueValidator(0), MaxValueValidator(1)]
+
+
+class Project(models.Model):
+    class Kind(models.TextChoices):
+        ESSAYS = "essays", _("Essays")
+        ARGUMENTS = "arguments", _("Arguments")
+
+    class Resolution(models.TextChoices):
+        ADJUDICATION = "adjudication", _("A third person decides")
+        MAJORITY = "majority", _("Majority vote")
+        DAWID_SKENE = "dawid_skene", _("Dawid-Skene")
+
+    class Order(models.TextChoices):
+        IMPORTED = "imported", _("As imported")
+        RANDOM = "random", _("Random")
+        UNCERTAIN = "uncertain", _("Most uncertain first, spread over topics")
+
+    slug = models.SlugField(_("short name"), unique=True)
+    name = models.CharField(_("name"), max_length=200)
+    kind = models.CharField(_("kind"), max_length=10, choices=Kind.choices)
+    language = models.CharField(
+        _("language of the texts"),
+        max_length=12,
+        validators=[RegexValidator(r"^[a-z]{2,3}\Z", _("Give a language code, such as en or es."))],
+    )
+    guidelines = models.TextField(_("guidelines"), blank=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    # The names of the tasks that annotators are asked.
+    tasks = models.JSONField(_("tasks"), default=list)
+    asks_stances = models.BooleanField(_("ask for each claim's stance"), default=True)
+    asks_relations = models.BooleanField(_("ask for relations"), default=True)
+    # With a list, an unknown topic or concept in an import is an error.
+    has_concept_list = models.BooleanField(default=False)
+
+    annotators_per_item = models.PositiveSmallIntegerField(
+        _("annotators per item"),
+        default=1,
+        validators=[MinValueValidator(1), MaxValueValidator(50)],
+    )
+    resolution = models.CharField(
+        _("when answers differ"),
+        max_length=20,
+        choices=Resolution.choices,
+        default=Resolution.ADJUDICATION,
+    )
+    inspection_share = models.FloatField(_("share of work inspected"), default=0, validators=SHARE)
+    requires_qualification = models.BooleanField(_("candidates must qualify"), default=False)
+    qualification_items = models.PositiveSmallIntegerField(
+        _("gold items in the qualification"), default=50, validators=[MinValueValidator(1)]
+    )
+    qualification_pass_share = models.FloatField(
+        _("share needed to pass"), default=0.8, validators=SHARE
+    )
+    gold_share = models.FloatField(_("share of hidden gold items"), default=0.05, validators=SHARE)
+    requires_supervision = models.BooleanField(_("new annotators are supervised"), default=False)
+    supervision_days = models.PositiveSmallIntegerField(_("working days supervised"), default=5)
+    blind_share = models.FloatField(
+        _("share of items shown without suggestions"), default=0.1, validators=SHARE
+    )
+    queue_order = models.CharField(
+        _("order of the queue"), max_length=10, choices=Order.choices, default=Order.IMPORTED
+    )
+    lease_minutes = models.PositiveIntegerField(
+        _("minutes until an abandoned item returns to the pool"),
+        default=60,
+        validators=[MinValueValidator(1), MaxValueValidator(60 * 24 * 365)],
+    )
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def has_essays(self) -> bool:
+        return self.kind == self.Kind.ESSAYS

@@ -1,0 +1,47 @@
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from annotate.accounts.models import User
+from annotate.corpus.models import Membership, Project, Role
+from annotate.errors import Refusal
+
+DEFAULT_TASKS = {"essays": ["structure"], "arguments": ["concept", "open_concept"]}
+
+
+@transaction.atomic
+def create_project(
+    slug: str, kind: str, *, name: str = "", language: str = "en", manager: User | None = None
+) -> Project:
+    if Project.objects.filter(slug=slug).exists():
+        raise Refusal(_("There is already a project called “%(slug)s”.") % {"slug": slug})
+    project = Project(
+        slug=slug,
+        name=name or slug,
+        kind=kind,
+        language=language.lower().replace("_", "-").split("-")[0],
+        tasks=DEFAULT_TASKS.get(kind, []),
+    )
+    check_project(project)
+    project.save()
+    if manager:
+        Membership.objects.create(project=project, person=manager, role=Role.MANAGER)
+    return project
+
+
+def check_project(project: Project) -> None:
+    try:
+        project.clean_fields(exclude=["tasks"])
+    except ValidationError as error:
+        faults = (f"{field}: {' '.join(why)}" for field, why in error.message_dict.items())
+        raise Refusal(" ".join(faults)) from None
+
+
+def project_named(slug: str) -> Project:
+    """For commands, whose user may see every project."""
+    project = Project.objects.filter(slug=slug).first()
+    if project is None:
+        known = ", ".join(Project.objects.order_by("slug").values_list("slug", flat=True))
+        hint = f"The projects are: {known}." if known else "Make one with create_project."
+        raise Refusal(f"There is no project called “{slug}”. {hint}")
+    return project

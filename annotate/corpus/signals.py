@@ -1,0 +1,12 @@
+"""How the lower apps tell the higher ones of a change. Each sends `project`."""
+
+from django.dispatch import Signal
+
+# Items were published, or returned to the pool in bulk.
+items_added = Signal()
+# A concept was added, renamed, described, merged or retired.
+concepts_changed = Signal()
+# Also sends `changed`, the set of field names.
+settings_changed = Signal()
+# Sent just before the project's rows go, for apps that keep files.
+project_deleting = Signal()

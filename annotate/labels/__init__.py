@@ -1,0 +1,1 @@
+"""The tasks; assignments, suggestions, annotations and final labels."""

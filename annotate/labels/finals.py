@@ -1,0 +1,44 @@
+"""Writing final labels. The one that is replaced stays as a revision."""
+
+from django.utils import timezone
+
+from annotate.accounts.models import User
+from annotate.corpus.models import Item
+from annotate.labels.models import FinalLabel, FinalLabelRevision
+from annotate.labels.tasks import TASKS, Answer
+
+
+def as_revision(label: FinalLabel) -> FinalLabelRevision:
+    return FinalLabelRevision(
+        item_id=label.item_id,
+        task=label.task,
+        answer=label.answer,
+        origin=label.origin,
+        decided_by_id=label.decided_by_id,
+        decided_at=label.decided_at,
+    )
+
+
+def write_final(
+    item: Item,
+    task: str,
+    answer: Answer,
+    *,
+    origin: str,
+    replacing: FinalLabel | None,
+    by: User | None = None,
+) -> FinalLabel:
+    """Store a clean answer. The caller holds the item's lock."""
+    if replacing:
+        as_revision(replacing).save()
+    label = replacing or FinalLabel(item=item, task=task)
+    label.answer, label.category = answer, TASKS[task].category(answer)
+    label.origin, label.decided_by, label.source = origin, by, None
+    label.decided_at = timezone.now()
+    label.save()
+    return label
+
+
+def withdraw_final(label: FinalLabel) -> None:
+    as_revision(label).save()
+    label.delete()

@@ -1,0 +1,15 @@
+from annotate.labels.models.annotations import Annotation, AnnotationRevision
+from annotate.labels.models.assignments import Assignment, Question, Reservation
+from annotate.labels.models.finals import FinalLabel, FinalLabelRevision
+from annotate.labels.models.suggestions import Suggestion
+
+__all__ = [
+    "Annotation",
+    "AnnotationRevision",
+    "Assignment",
+    "FinalLabel",
+    "FinalLabelRevision",
+    "Question",
+    "Reservation",
+    "Suggestion",
+]

@@ -1,0 +1,66 @@
+from django.conf import settings
+from django.db import models
+from django.utils import timezone
+
+from annotate.corpus.models import Import, Item, Project
+from annotate.corpus.models.items import visible
+from annotate.labels.models.assignments import Assignment
+
+
+class AnnotationQuerySet(models.QuerySet["Annotation"]):
+    def of(self, project: Project) -> "AnnotationQuerySet":
+        return self.filter(visible(project, "item__"))
+
+    def independent(self) -> "AnnotationQuerySet":
+        """The answers that count toward agreement."""
+        return self.filter(assignment__purpose=Assignment.Purpose.WORK)
+
+
+class Annotation(models.Model):
+    """One person's present answer to one task. Earlier ones are its revisions."""
+
+    assignment = models.ForeignKey(
+        Assignment, models.CASCADE, related_name="annotations", db_index=False
+    )
+    item = models.ForeignKey(Item, models.CASCADE, related_name="annotations")
+    author = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
+    task = models.CharField(max_length=20)
+    answer = models.JSONField()
+    # `Task.category` of the answer.
+    category = models.CharField(max_length=20, blank=True)
+    # The model whose suggestion was shown, and whether the answer is that suggestion.
+    model_version = models.ForeignKey(
+        "learning.ModelVersion", models.SET_NULL, null=True, related_name="annotations"
+    )
+    accepted_suggestion = models.BooleanField(null=True)
+    source = models.ForeignKey(Import, models.CASCADE, null=True, related_name="annotations")
+    revision = models.PositiveIntegerField(default=1)
+    saved_at = models.DateTimeField(default=timezone.now)
+
+    objects = AnnotationQuerySet.as_manager()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["assignment", "task"], name="one_annotation")
+        ]
+
+
+class AnnotationRevision(models.Model):
+    """An answer that a later one replaced."""
+
+    annotation = models.ForeignKey(
+        Annotation, models.CASCADE, related_name="revisions", db_index=False
+    )
+    revision = models.PositiveIntegerField()
+    answer = models.JSONField()
+    saved_at = models.DateTimeField()
+    replaced_at = models.DateTimeField(default=timezone.now)
+    # The author, or a manager who merged its concept.
+    replaced_by = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+"
+    )
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["annotation", "revision"], name="one_revision")
+        ]

@@ -1,0 +1,76 @@
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Hashable, Mapping, Sequence
+from typing import Any
+
+from django.utils.functional import Promise
+from django.utils.translation import gettext as _
+
+from annotate.corpus.models import Item
+from annotate.errors import Refusal
+
+Answer = dict[str, Any]
+
+# PostgreSQL stores neither NUL nor half of a surrogate pair.
+UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+LONGEST_PHRASE = 5000
+
+
+class InvalidAnswer(Refusal):
+    pass
+
+
+class Task(ABC):
+    name: str
+    title: str | Promise
+    kind = "arguments"
+    # Whether an answer is one choice from a list, as kappa and voting need.
+    is_categorical = False
+
+    def applies_to(self, item: Item) -> bool:
+        return True
+
+    @abstractmethod
+    def clean(self, answer: Any, item: Item) -> Answer:
+        """The answer in the form that is stored. Raises `InvalidAnswer`."""
+
+    def category(self, answer: Answer) -> str:
+        """A categorical answer as a short string, stored beside it for counting in SQL."""
+        return ""
+
+    def comparable(self, answer: Answer) -> Hashable:
+        """Equal for two answers that say the same."""
+        return self.category(answer)
+
+    def same(self, first: Answer, second: Answer) -> bool:
+        return self.comparable(first) == self.comparable(second)
+
+    @abstractmethod
+    def describe(self, answer: Answer, concept_names: Mapping[int, str]) -> str:
+        """The answer in a few words."""
+
+
+def an_object(value: Any, what: str) -> dict[str, Any]:
+    if not isinstance(value, dict):
+        raise InvalidAnswer(_("%(what)s must be an object.") % {"what": what})
+    return value
+
+
+def one_of(value: Any, choices: Sequence[str], what: str) -> str:
+    if value not in choices:
+        raise InvalidAnswer(
+            _("%(what)s must be one of %(choices)s, not %(value)s.")
+            % {"what": what, "choices": ", ".join(choices), "value": ascii(value)[:60]}
+        )
+    return str(value)
+
+
+def a_phrase(value: Any, what: str) -> str:
+    """Typed text, less the spaces at its ends. None is no text."""
+    value = "" if value is None else value
+    if not isinstance(value, str) or UNSTORABLE.search(value) or len(value) > LONGEST_PHRASE:
+        raise InvalidAnswer(
+            _("%(what)s must be plain text of up to %(most)d characters.")
+            % {"what": what, "most": LONGEST_PHRASE}
+        )
+    return value.strip()

@@ -1,0 +1,75 @@
+from collections.abc import Mapping
+from typing import Any
+
+from django.utils.translation import gettext_lazy as _
+
+from annotate.corpus.models import Concept, Item
+from annotate.labels.tasks.base import Answer, InvalidAnswer, Task, a_phrase, an_object, one_of
+
+RESOLUTIONS = {
+    "mapped": _("Mapped"),
+    "new": _("A new concept"),
+    "unclassifiable": _("Unclassifiable"),
+}
+
+
+def _concept_id(value: Any, item: Item) -> int:
+    """A concept retired since the page opened is accepted, and a merged one is followed."""
+    if type(value) is int and 0 < value < 2**63:
+        offered = Concept.objects.filter(project=item.project_id).for_topic(item.topic_id)
+        for (merged_into,) in offered.filter(pk=value).values_list("merged_into"):
+            return merged_into or value
+    raise InvalidAnswer(
+        _("%(value)s is not the id of a concept in this argument's topic.")
+        % {"value": ascii(value)[:60]}
+    )
+
+
+class ConceptTask(Task):
+    """{"concept": id}. Null says that no concept fits, as for a placeholder."""
+
+    name = "concept"
+    title = _("Concept")
+    is_categorical = True
+
+    def applies_to(self, item: Item) -> bool:
+        return not item.open_concept
+
+    def clean(self, answer: Any, item: Item) -> Answer:
+        value = an_object(answer, self.name).get("concept", "")
+        return {"concept": None if value is None else _concept_id(value, item)}
+
+    def category(self, answer: Answer) -> str:
+        return str(answer["concept"] or "none")
+
+    def describe(self, answer: Answer, concept_names: Mapping[int, str]) -> str:
+        return concept_names[answer["concept"]] if answer["concept"] else str(_("No concept"))
+
+
+class OpenConceptTask(Task):
+    """{"resolution", "concept": id if mapped, "name": a name proposed for a new concept}."""
+
+    name = "open_concept"
+    title = _("Open concept")
+    is_categorical = True
+
+    def applies_to(self, item: Item) -> bool:
+        return bool(item.open_concept)
+
+    def clean(self, answer: Any, item: Item) -> Answer:
+        answer = an_object(answer, self.name)
+        resolution = one_of(answer.get("resolution"), list(RESOLUTIONS), "resolution")
+        return {
+            "resolution": resolution,
+            "concept": _concept_id(answer.get("concept"), item) if resolution == "mapped" else None,
+            "name": a_phrase(answer.get("name"), "name") if resolution == "new" else "",
+        }
+
+    def category(self, answer: Answer) -> str:
+        return str(answer["concept"] or answer["resolution"])
+
+    def describe(self, answer: Answer, concept_names: Mapping[int, str]) -> str:
+        if answer["concept"]:
+            return concept_names[answer["concept"]]
+        title = str(RESOLUTIONS[answer["resolution"]])
+        return f"{title}: {answer['name']}" if answer.get("name") else title

@@ -1,0 +1,1 @@
+"""Suggesting, model versions and retraining: the one bridge to mining and classifiers."""

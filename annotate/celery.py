@@ -1,0 +1,9 @@
+"""The entry point for `celery -A annotate`."""
+
+import os
+
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "annotate.settings")
+
+from annotate.jobs.broker import app
+
+__all__ = ["app"]

@@ -1,0 +1,49 @@
+"""The entry point of `manage.py` and `arguendo`: failures end in a message, not a traceback."""
+
+import os
+import sys
+
+from annotate.errors import Refusal
+
+
+def main() -> None:
+    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "annotate.settings")
+    from django.core.management import execute_from_command_line
+
+    try:
+        execute_from_command_line(sys.argv)
+    except KeyboardInterrupt:
+        print("Interrupted.", file=sys.stderr)
+        sys.exit(130)
+    except BrokenPipeError:
+        # The reader left, as `head` does. Python would fail again when it flushes on exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(141)
+    except Exception as error:
+        if "--traceback" in sys.argv:
+            raise
+        sys.exit(f"Error: {_explain(error)}")
+
+
+def _explain(error: Exception) -> str:
+    from django.core.exceptions import ImproperlyConfigured
+    from django.db import DatabaseError, InterfaceError
+
+    if isinstance(error, Refusal | ImproperlyConfigured | OSError):
+        return str(error)
+    if isinstance(error, DatabaseError | InterfaceError):
+        if _needs_migrating():
+            return f"the database is new or out of date. Run `{sys.argv[0]} migrate` first."
+        return f"the database failed: {error}"
+    return f"{type(error).__name__}: {error}. Run again with --traceback for details."
+
+
+def _needs_migrating() -> bool:
+    from django.db import Error, connection
+    from django.db.migrations.executor import MigrationExecutor
+
+    try:
+        executor = MigrationExecutor(connection)
+        return bool(executor.migration_plan(executor.loader.graph.leaf_nodes()))
+    except Error:
+        return False

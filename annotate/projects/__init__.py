@@ -1,0 +1,1 @@
+"""The pages that set up a project: its settings, people and concepts."""

@@ -1,0 +1,1 @@
+"""Qualification, inspection, adjudication, validation and pay."""

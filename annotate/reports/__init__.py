@@ -1,0 +1,1 @@
+"""The managers' figures and lists."""

@@ -1,0 +1,1 @@
+"""A small model-written, model-labelled sample for a first look."""

@@ -1,0 +1,102 @@
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.installation import Installation
+from tests.services import postgres_database, program, redis_server
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+CHROMIUM_FLAGS = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-gpu",
+    "--disable-quic",
+    "--disable-sync",
+]
+
+
+@pytest.fixture(scope="session")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    chromium = program("chromium", "chromium-browser", "google-chrome")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium, args=CHROMIUM_FLAGS)
+        yield browser
+        browser.close()
+
+
+@pytest.fixture
+def new_page(browser):
+    """Opens a page in a browser profile of its own. A script error on any fails the test."""
+    contexts, errors = [], []
+
+    def note_violation(message):
+        if "Content Security Policy" in message.text:
+            errors.append(message.text)
+
+    def open_page(**options):
+        context = browser.new_context(**{"viewport": {"width": 1280, "height": 800}, **options})
+        context.on("weberror", lambda error: errors.append(str(error.error)))
+        context.on("console", note_violation)
+        contexts.append(context)
+        return context.new_page()
+
+    yield open_page
+    for context in contexts:
+        context.close()
+    assert errors == []
+
+
+@pytest.fixture
+def page_as(live_server, new_page):
+    """Opens a page on the live server, logged in as a membership's person."""
+    from django.test import Client
+
+    def open_page(membership, **options):
+        client = Client()
+        client.force_login(membership.person, "django.contrib.auth.backends.ModelBackend")
+        page = new_page(base_url=live_server.url, **options)
+        session = client.cookies["sessionid"].value
+        page.context.add_cookies([{"name": "sessionid", "value": session, "url": live_server.url}])
+        return page
+
+    return open_page
+
+
+@pytest.fixture
+def client_as(db):
+    """A test client logged in as a membership's person."""
+    from django.test import Client
+
+    def log_in(membership):
+        client = Client()
+        client.force_login(membership.person, "django.contrib.auth.backends.ModelBackend")
+        return client
+
+    return log_in
+
+
+@pytest.fixture
+def installation(tmp_path):
+    """On SQLite, with the embedded worker."""
+    with Installation(tmp_path / "home") as installation:
+        yield installation
+
+
+@pytest.fixture
+def celery_installation(tmp_path):
+    """On PostgreSQL, with Redis and Celery."""
+    with (
+        postgres_database() as database,
+        redis_server() as redis,
+        Installation(tmp_path / "home", DATABASE_URL=database, REDIS_URL=redis) as installation,
+    ):
+        yield installation

@@ -1,0 +1,83 @@
+"""Arguments in; ranked concepts, modes and phrase parts out. See docs/argument-models.md.
+
+    concepts = [Concept("Rights", "Education"), Concept("Rights", "Health", "Care and medicine")]
+    model = untrained("concept", concepts=concepts, unlabelled=arguments, language="en")
+    model = train("concept", "default", examples=examples, dev=dev, concepts=concepts,
+                  unlabelled=arguments, language="en", options={"encoder": "none"})
+    model.predict(arguments, concepts, renamed={("Rights", "Schools"): ("Rights", "Education")})
+    selection_score("concept", model.evaluate(dev, concepts))
+    model.save(folder); load(folder).info
+
+The tasks `concept`, `open_concept` and `mode` share that contract. Anything that the user can put
+right raises `ClassifierError`. Importing this package loads no numerical library: the names in
+`_LAZY` do that when they are first used.
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from classifiers.errors import ClassifierError
+from classifiers.metrics import score, selection_score
+from classifiers.normalisation import normalise
+from classifiers.options import check_recipe, recipes
+from classifiers.placeholders import is_placeholder
+from classifiers.records import (
+    MODES,
+    RESOLUTIONS,
+    TASKS,
+    Argument,
+    Candidate,
+    Concept,
+    Example,
+    Group,
+    ModelInfo,
+    Normalisation,
+    Prediction,
+    Progress,
+)
+
+if TYPE_CHECKING:
+    from classifiers.grouping import group_open_concepts
+    from classifiers.model import Model, load
+    from classifiers.trainer import train, untrained
+
+_LAZY = {
+    "Model": "model",
+    "group_open_concepts": "grouping",
+    "load": "model",
+    "train": "trainer",
+    "untrained": "trainer",
+}
+
+__all__ = [
+    "MODES",
+    "RESOLUTIONS",
+    "TASKS",
+    "Argument",
+    "Candidate",
+    "ClassifierError",
+    "Concept",
+    "Example",
+    "Group",
+    "Model",
+    "ModelInfo",
+    "Normalisation",
+    "Prediction",
+    "Progress",
+    "check_recipe",
+    "group_open_concepts",
+    "is_placeholder",
+    "load",
+    "normalise",
+    "recipes",
+    "score",
+    "selection_score",
+    "train",
+    "untrained",
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _LAZY:
+        raise AttributeError(f"module 'classifiers' has no attribute {name!r}")
+    return getattr(importlib.import_module(f"classifiers.{_LAZY[name]}"), name)

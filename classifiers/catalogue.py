@@ -1,0 +1,67 @@
+"""The concept list as columns of a matrix: who competes with whom, and what a name means now."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+
+import numpy as np
+
+from classifiers.errors import ClassifierError
+from classifiers.records import Concept, ConceptKey, Example
+
+
+class Catalogue:
+    def __init__(
+        self, concepts: Iterable[Concept], renamed: Mapping[ConceptKey, ConceptKey] | None = None
+    ) -> None:
+        self.concepts = list({concept.key: concept for concept in concepts}.values())
+        self.keys = [concept.key for concept in self.concepts]
+        self.topics = [concept.topic for concept in self.concepts]
+        self._renamed = dict(renamed or {})
+        self._column = {key: column for column, key in enumerate(self.keys)}
+        self._named: dict[str, list[int]] = defaultdict(list)
+        for column, concept in enumerate(self.concepts):
+            if not concept.name.strip():
+                raise ClassifierError(f"Concept {column + 1} of the list has no name.")
+            self._named[concept.name].append(column)
+
+    def __len__(self) -> int:
+        return len(self.concepts)
+
+    def allowed(self, topics: Sequence[str]) -> np.ndarray:
+        """[arguments, concepts]: whether the concept can be suggested in the argument's topic."""
+        row_of = {topic: row for row, topic in enumerate(dict.fromkeys(topics))}
+        table = np.array(
+            [[not topic or own in ("", topic) for own in self.topics] for topic in row_of], bool
+        ).reshape(len(row_of), len(self))
+        return table[[row_of[topic] for topic in topics]]
+
+    def label_of(self, example: Example) -> int:
+        """The column of an example's label, or -1 when that concept is not in the list."""
+        topic = example.label_topic or example.argument.topic
+        for key in ((topic, example.label), ("", example.label)):
+            if key in self._column:
+                return self._column[key]
+        return -1 if topic else self._named.get(example.label, [-1])[0]
+
+    def successors(self, learned: Sequence[ConceptKey]) -> np.ndarray:
+        """For each concept that a model learned, its column today, or -1 when it is retired."""
+        return np.array([self._successor(key) for key in learned], dtype=np.int64)
+
+    def _successor(self, key: ConceptKey) -> int:
+        key = self._renamed.get(key, key)
+        for _ in self._renamed:
+            if key in self._column:
+                break
+            key = self._renamed.get(key, key)
+        return self._column.get(key, -1)
+
+    def heirs(self, successors: np.ndarray) -> np.ndarray:
+        """[learned concepts, today's concepts]: whether the one became the other."""
+        return successors[:, None] == np.arange(len(self))
+
+    def pool(self, scores: np.ndarray, successors: np.ndarray, fill: float) -> np.ndarray:
+        """Move log-scores from learned columns to today's, adding up those that were merged."""
+        pooled = np.full((len(scores), len(self)), fill, dtype=np.float32)
+        for column in np.unique(successors[successors >= 0]):
+            pooled[:, column] = np.logaddexp.reduce(scores[:, successors == column], axis=1)
+        return pooled

@@ -1,0 +1,97 @@
+"""Task C: tag an argument as policy, fact, value, undefined or blank."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from classifiers.baselines import fit_baseline
+from classifiers.blend import Blend, Constant, Part, Scorer, fit_weights, probabilities
+from classifiers.catalogue import Catalogue
+from classifiers.cues import Cues
+from classifiers.features import Features
+from classifiers.linear import Linear, fit_svm
+from classifiers.network import Shape, fit_network
+from classifiers.placeholders import is_placeholder
+from classifiers.progress import Steps
+from classifiers.ranking import rank
+from classifiers.records import MODES, Argument, Example, Prediction
+from classifiers.tokens import Tokens
+from classifiers.training import OWN_RECIPES, Run, Texts
+
+_NETWORK_FROM = 2000  # labels
+_SHAPE = Shape(width=64, epochs=5, batch=128, word_dropout=0.1)
+_NETWORKS = {"default": 2, "accurate": 5}
+# Macro F1 counts a rare mode as much as a common one, so this much of their gap is taken away.
+_BALANCE = 0.5
+
+
+@dataclass
+class ModeTagger:
+    blend: Blend
+
+    def predict(
+        self, arguments: Sequence[Argument], catalogue: Catalogue, top: int, explain: bool
+    ) -> list[Prediction]:
+        tokens = Tokens.of([argument.text for argument in arguments])
+        allowed = np.ones((len(tokens), len(MODES)), dtype=bool)
+        shares = probabilities(self.blend.score(tokens, allowed), allowed)
+        blank = [is_placeholder(argument.text) for argument in arguments]
+        shares[blank] = np.array(MODES) == "blank"
+        evidence = (tokens, self.blend.word_scores(tokens)) if explain else None
+        ranked = rank(shares, allowed, [("", mode) for mode in MODES], top, evidence)
+        return list(map(Prediction, ranked, blank))
+
+
+def _texts(examples: Sequence[Example]) -> Texts:
+    return Texts(
+        Tokens.of([example.argument.text for example in examples]),
+        np.array([MODES.index(example.label) for example in examples], dtype=np.int64),
+        np.ones((len(examples), len(MODES)), dtype=bool),
+    )
+
+
+def train_modes(
+    run: Run, examples: Sequence[Example], dev: Sequence[Example], steps: Steps
+) -> ModeTagger:
+    steps(0, "Reading the arguments")
+    train, held_out = _texts(examples), _texts(dev)
+    if run.recipe not in OWN_RECIPES:
+        return ModeTagger(fit_baseline(run, train, held_out, [""] * len(MODES), steps))
+    columns = np.arange(len(MODES))
+    if not examples:
+        return ModeTagger(Blend([Part(Cues(), columns)], len(MODES)))
+
+    size = np.log(len(train))
+    trust = float(np.interp(size, np.log([10, 20_000]), [0, 1]))
+    frequencies = Constant.of_frequencies(train.labels, len(MODES))
+    views: list[tuple[Scorer, float]] = [
+        (Cues(), 0.8 - 0.6 * trust),
+        (_fit_linear(train, run.options.seed), 2.0 - 0.6 * trust),
+        (frequencies, 0.2 * trust),
+    ]
+    if len(train) >= _NETWORK_FROM:
+        vectors = run.encoded_words(train.tokens, steps.between(0.1, 0.4))
+        shape = replace(_SHAPE, epochs=run.options.epochs or _SHAPE.epochs)
+        count = _NETWORKS[run.recipe]
+        for number in range(count):
+            part = steps.between(0.4, 1).part(number, count)
+            network = fit_network(train, vectors, shape, run.options.seed + number, part)
+            views.append((network, 0.6 * trust / count))
+    weights = fit_weights(
+        [scorer.score(held_out.tokens, held_out.allowed) for scorer, _ in views],
+        held_out.labels,
+        held_out.allowed,
+        [usual for _, usual in views],
+    )
+    parts = [Part(s, columns, float(w)) for (s, _), w in zip(views, weights, strict=True)]
+    seen = np.isin(columns, train.labels)
+    lift = Constant(np.where(seen, -frequencies.scores, -frequencies.scores.max()))
+    return ModeTagger(Blend([*parts, Part(lift, columns, _BALANCE * trust)], len(MODES)))
+
+
+def _fit_linear(train: Texts, seed: int) -> Linear:
+    features, matrix = Features.fit(train.tokens, lead=2)
+    cost = float(np.interp(np.log(len(train)), np.log([30, 20_000]), [1.0, 0.1]))
+    weights, bias = fit_svm(matrix, train.labels, len(MODES), cost=cost, seed=seed)
+    return Linear(features, weights, bias)

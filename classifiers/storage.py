@@ -1,0 +1,152 @@
+"""Models on disk: a JSON manifest, and one archive of plain arrays that the manifest names.
+
+A model is a tree of dataclasses. Only the classes listed here can be rebuilt, and they are given
+nothing but JSON values and numeric arrays, so loading runs no code from the folder.
+"""
+
+import dataclasses
+import hashlib
+import importlib
+import json
+import os
+import re
+import uuid
+import zipfile
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from classifiers.errors import ClassifierError
+
+MANIFEST = "classifier.json"
+FORMAT = "arguendo-classifier"
+FORMAT_VERSION = 1
+
+_MODULE_OF = {
+    "Blend": "blend",
+    "Block": "features",
+    "ConceptRanker": "concepts",
+    "Constant": "blend",
+    "Cues": "cues",
+    "Features": "features",
+    "FineTuned": "transformer",
+    "Forest": "baselines.forest",
+    "LemmaClassifier": "baselines.standard",
+    "Lemmas": "baselines.lemmas",
+    "Likeness": "likeness",
+    "Linear": "linear",
+    "MeanVectors": "vectors",
+    "Memory": "memory",
+    "ModeTagger": "modes",
+    "Model": "model",
+    "ModelInfo": "records",
+    "NameMatcher": "baselines.matching",
+    "Network": "network",
+    "OpenConceptMapper": "open_concepts",
+    "Pairs": "open_concepts",
+    "Part": "blend",
+    "Reapplied": "baselines.matching",
+    "Resolver": "resolutions",
+    "Weights": "baselines.standard",
+    "FastText": "baselines.fast_text",
+    "WordAverage": "baselines.averaging",
+}
+
+
+def write(folder: Path, model: Any) -> None:
+    """Write the archive, then rename the manifest into place: readers see a whole model."""
+    arrays: dict[str, Any] = {}
+    state = json.dumps(_flatten(model, arrays)).encode()
+    arrays["state"] = np.frombuffer(state, dtype=np.uint8)
+    partial = folder / f".{uuid.uuid4().hex}.partial"
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        try:
+            with partial.open("wb") as file:
+                np.savez(file, allow_pickle=False, **arrays)
+                file.flush()
+                os.fsync(file.fileno())
+            digest = _digest(partial)
+            archive = partial.replace(_archive(folder, digest))
+            manifest = {"format": FORMAT, "format_version": FORMAT_VERSION, "sha256": digest}
+            with partial.open("w", encoding="utf-8") as text:
+                json.dump(manifest | dataclasses.asdict(model.info), text, indent=2)
+                text.flush()
+                os.fsync(text.fileno())
+            partial.replace(folder / MANIFEST)
+        finally:
+            partial.unlink(missing_ok=True)
+        for older in set(folder.glob("classifier-*.npz")) - {archive}:
+            older.unlink()
+    except OSError as error:
+        raise ClassifierError(f"Cannot save the model in {folder}: {error}") from error
+
+
+def read(folder: Path) -> Any:
+    if not (folder / MANIFEST).is_file():
+        raise ClassifierError(f"{folder} is not an argument model: it has no {MANIFEST}.")
+    try:
+        manifest = json.loads((folder / MANIFEST).read_bytes())
+        if manifest["format"] != FORMAT or not re.fullmatch("[0-9a-f]{64}", manifest["sha256"]):
+            raise ValueError(f"{MANIFEST} is of another format")
+        if manifest["format_version"] > FORMAT_VERSION:
+            raise ClassifierError(
+                f"The model in {folder} has format version {manifest['format_version']}, and "
+                f"this Arguendo reads up to {FORMAT_VERSION}. Upgrade Arguendo, or retrain."
+            )
+        archive = _archive(folder, manifest["sha256"])
+        if _digest(archive) != manifest["sha256"]:
+            raise ValueError(f"{archive.name} does not match its checksum")
+        with np.load(archive, allow_pickle=False) as arrays:
+            return _rebuild(json.loads(arrays["state"].tobytes()), arrays)
+    except (OSError, ValueError, LookupError, TypeError, EOFError, zipfile.BadZipFile) as error:
+        cause = f"{error} is missing" if isinstance(error, KeyError) else error
+        raise ClassifierError(
+            f"The model in {folder} is damaged ({cause}). Restore it from a backup, or retrain."
+        ) from error
+
+
+def _archive(folder: Path, digest: str) -> Path:
+    return folder / f"classifier-{digest[:16]}.npz"
+
+
+def _digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _flatten(value: Any, arrays: dict[str, Any]) -> Any:
+    if isinstance(value, np.ndarray):
+        name = f"array{len(arrays)}"
+        arrays[name] = value
+        return {"array": name}
+    if dataclasses.is_dataclass(value):
+        kind = type(value).__name__
+        if kind not in _MODULE_OF:
+            raise TypeError(f"{kind} could not be loaded again")
+        fields = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+        return {"kind": kind, "fields": _flatten(fields, arrays)}
+    if isinstance(value, dict):
+        return {"dict": {key: _flatten(item, arrays) for key, item in value.items()}}
+    if isinstance(value, tuple):
+        return {"tuple": _flatten(list(value), arrays)}
+    if isinstance(value, list):
+        return [item if type(item) is str else _flatten(item, arrays) for item in value]
+    return value.item() if isinstance(value, np.generic) else value
+
+
+def _rebuild(value: Any, arrays: Any) -> Any:
+    match value:
+        case list():
+            return [item if type(item) is str else _rebuild(item, arrays) for item in value]
+        case {"array": name}:
+            return arrays[name]
+        case {"tuple": items}:
+            return tuple(_rebuild(items, arrays))
+        case {"dict": dict(items)}:
+            return {key: _rebuild(item, arrays) for key, item in items.items()}
+        case {"kind": kind, "fields": fields}:
+            module = importlib.import_module(f"classifiers.{_MODULE_OF[kind]}")
+            return getattr(module, kind)(**_rebuild(fields, arrays))
+    return value

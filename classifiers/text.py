@@ -1,0 +1,26 @@
+"""Words as the models see them: lower case, without accents."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+import regex
+
+# Marks belong to their word, or Devanagari and decomposed accents would fall apart.
+WORD = regex.compile(r"[\p{L}\p{N}][\p{L}\p{M}\p{N}]*")
+TOKEN = regex.compile(WORD.pattern + r"|[.,;:?!]")
+_ACCENTS = re.compile("[\u0300-\u036f]")
+
+
+@lru_cache(maxsize=200_000)
+def fold(word: str) -> str:
+    return _ACCENTS.sub("", unicodedata.normalize("NFKD", word.casefold())).lower()
+
+
+def words(text: str) -> list[str]:
+    return [fold(word) for word in WORD.findall(text)]
+
+
+def base_language(code: str) -> str:
+    """`es` for `es-CL`, `es_CL` and `ES`."""
+    return re.split("[-_]", code.strip().lower())[0]

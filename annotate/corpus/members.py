@@ -48,16 +48,18 @@ def change_role(membership: Membership, role: str) -> None:
     if membership.person.is_imported:
         raise Refusal(_("An imported annotator has no login, and so no role to change."))
     if role != Role.MANAGER:
-        keep_a_manager(leaving=membership)
+        step_down(membership)
     _set_role(membership, role)
 
 
-def keep_a_manager(*, leaving: Membership) -> None:
+def step_down(leaving: Membership) -> None:
+    """Refuse to lose the last manager, and end the links with which one could come back."""
     managers = Membership.objects.select_for_update().filter(
         project=leaving.project, role=Role.MANAGER, is_active=True
     )
     if [manager.pk for manager in managers] == [leaving.pk]:
         raise Refusal(_("A project needs a manager. Make someone else one first."))
+    leaving.project.invitations.filter(invited_by=leaving.person_id).delete()
 
 
 def annotator_named(project: Project, name: str) -> User:
@@ -113,6 +115,9 @@ def invitation_for(token: str) -> Invitation | None:
 @transaction.atomic
 def accept_invitation(invitation: Invitation, person: User) -> Membership:
     """Take one of the invitation's places. A new person is saved only if one is left."""
+    members = invitation.project.memberships.filter(is_active=True, person_id=person.pk or 0)
+    if member := members.filter(role__in=[invitation.role, Role.MANAGER]).first():
+        return member
     if not open_invitations().filter(pk=invitation.pk).update(places_left=F("places_left") - 1):
         raise Refusal(_("This invitation has expired or is used up. Ask for a new one."))
     if person.pk is None:

@@ -1,6 +1,6 @@
 from django.db import transaction
 
-from annotate.corpus.members import keep_a_manager
+from annotate.corpus.members import step_down
 from annotate.corpus.models import Item, Membership
 from annotate.labels.assignments import release
 from annotate.labels.models import Assignment, Reservation
@@ -9,7 +9,7 @@ from annotate.labels.models import Assignment, Reservation
 @transaction.atomic
 def remove_member(membership: Membership) -> None:
     """End a person's access. Their work stays; what they held returns to the pool."""
-    keep_a_manager(leaving=membership)
+    step_down(membership)
     membership.is_active = False
     membership.save(update_fields=["is_active"])
     project, person = membership.project, membership.person

@@ -1,5 +1,6 @@
 """Model folders: a JSON manifest beside safetensors weights, written whole and then renamed."""
 
+import hashlib
 import json
 import shutil
 import uuid
@@ -24,8 +25,10 @@ def writing(folder: Path | str, manifest: Mapping[str, Any]) -> Iterator[Path]:
             raise MiningError(f"{folder} holds files that are not a model. Choose an empty folder.")
         draft.mkdir(parents=True)
         yield draft
-        content = json.dumps({"format_version": FORMAT_VERSION, **manifest}, indent=1)
-        (draft / MANIFEST).write_text(content, encoding="utf-8")
+        files = (path for path in sorted(draft.rglob("*")) if path.is_file())
+        digests = {path.relative_to(draft).as_posix(): _digest(path) for path in files}
+        content = {"format_version": FORMAT_VERSION, **manifest, "sha256": digests}
+        (draft / MANIFEST).write_text(json.dumps(content, indent=1), encoding="utf-8")
         _swap(draft, folder)
     except OSError as error:
         raise MiningError(f"Cannot write the model to {folder}: {error}") from error
@@ -51,7 +54,15 @@ def read_manifest(folder: Path) -> dict[str, Any]:
                 f"The model in {folder} has format {manifest['format_version']}, and this version "
                 f"of Arguendo reads up to {FORMAT_VERSION}. Upgrade Arguendo, or retrain."
             )
+        for name, digest in manifest["sha256"].items():
+            if _digest(folder / name) != digest:
+                raise ValueError(f"{name} is not as it was saved")
         return manifest
+
+
+def _digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 @contextmanager

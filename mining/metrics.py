@@ -25,7 +25,7 @@ def evaluate(gold: Sequence[LabelledEssay], predicted: Sequence[Structure]) -> d
     by_type = {label: _means_over_essays(pairs, label) for label in LABELS}
     return {
         "f_macro": fmean(scores["f1"] or 0.0 for scores in by_type.values()) if pairs else None,
-        "f_micro": _pooled_f1((_spans(truth), _spans(guess)) for truth, guess in pairs),
+        "f_micro": f_micro([item.structure for item in gold], predicted),
         "relations_f1": _f1_if_labelled([(_relations(t), _relations(g)) for t, g in pairs]),
         "stance_f1": _f1_if_labelled([(_stances(t), _stances(g)) for t, g in pairs]),
         "essays": len(pairs),
@@ -35,6 +35,16 @@ def evaluate(gold: Sequence[LabelledEssay], predicted: Sequence[Structure]) -> d
         "edits": _edits(pairs),
         "calibration_error": _calibration_error(pairs),
     }
+
+
+def f_micro(gold: Sequence[Structure], predicted: Sequence[Structure]) -> float | None:
+    """Equation A.2."""
+    return _pooled_f1(zip(map(_spans, gold), map(_spans, predicted), strict=True))
+
+
+def mean_f1(gold: Sequence[Structure], predicted: Sequence[Structure], label: str) -> float | None:
+    """One label's F1, as a mean over essays."""
+    return _means_over_essays(list(zip(gold, predicted, strict=True)), label)["f1"]
 
 
 def _key(span: Span) -> tuple[int, int, str]:

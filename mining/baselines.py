@@ -1,0 +1,64 @@
+"""Recipes `bert-crf` and `targer`: one sequence tagger for all three labels (section 3.4)."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+import torch
+
+from mining.calibration import Calibration
+from mining.encoder import Encoder
+from mining.layout import Layout
+from mining.metrics import f_micro
+from mining.network import FEWEST_DEV_ESSAYS, NeuralMiner
+from mining.options import BertCrfOptions, TargerOptions
+from mining.structures import LabelledEssay, Structure
+from mining.tagging import BertCrf, Tagger
+from mining.targer import Targer
+from mining.training import Run, fit
+
+
+class _TaggingMiner(NeuralMiner):
+    tagger: Tagger
+
+    def learn(self, train: Sequence[LabelledEssay], dev: Sequence[LabelledEssay], run: Run) -> None:
+        essays, gold = [item.essay for item in dev], [item.structure for item in dev]
+        self.history = fit(
+            self.tagger,
+            self.tagger.examples(train),
+            lambda: f_micro(gold, self.predict_raw(essays)),
+            self.options,
+            run,
+            keep_best=len(dev) >= FEWEST_DEV_ESSAYS,
+        )
+        self.calibration = Calibration.fit(gold, self.predict_raw(essays))
+
+    def mine(self, layouts: Sequence[Layout]) -> list[Structure]:
+        return [
+            Structure(tuple(layout.span(segment) for unit in units for segment in unit))
+            for layout, units in zip(layouts, self.tagger.candidates(layouts), strict=True)
+        ]
+
+
+class BertCrfMiner(_TaggingMiner):
+    recipe = "bert-crf"
+
+    def __init__(
+        self, options: BertCrfOptions, language: str, new_encoder: Callable[[], Encoder]
+    ) -> None:
+        super().__init__(options, language, new_encoder)
+        self.tagger = BertCrf(new_encoder(), options.scale, options)
+
+
+class TargerMiner(_TaggingMiner):
+    recipe = "targer"
+
+    def __init__(
+        self, options: TargerOptions, language: str, new_encoder: Callable[[], Encoder]
+    ) -> None:
+        super().__init__(options, language, new_encoder)
+        self.tagger = Targer(new_encoder(), options)
+
+    @classmethod
+    def complete(cls, options: TargerOptions, language: str, device: torch.device) -> TargerOptions:
+        # Only the embeddings are used, so there is no reason to load or save the layers.
+        return replace(super().complete(options, language, device), layers=1)

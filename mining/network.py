@@ -1,0 +1,139 @@
+"""What the trained recipes have in common: prediction in batches, calibration and files."""
+
+import dataclasses
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, ClassVar, Self
+
+import torch
+from safetensors.torch import load_file, save_file
+from torch import nn
+
+from mining import folders
+from mining.calibration import Calibration
+from mining.connectives import base_language
+from mining.encoder import Encoder
+from mining.errors import MiningError
+from mining.layout import Layout
+from mining.options import OPTIONS, parse
+from mining.structures import Essay, LabelledEssay, Structure
+from mining.training import Run, choose_device, mixed_precision, out_of_memory
+
+# On fewer essays than this, the best epoch on dev is luck.
+FEWEST_DEV_ESSAYS = 5
+_ESSAYS_AT_ONCE = 16
+_WEIGHTS = "weights.safetensors"
+
+
+class NeuralMiner(nn.Module):
+    recipe: ClassVar[str]
+    shape_options: ClassVar[tuple[str, ...]] = ("encoder", "layers")
+    """Two miners that agree on these have the same weights to learn."""
+
+    def __init__(self, options: Any, language: str, new_encoder: Callable[[], Encoder]) -> None:
+        super().__init__()
+        self.options = options
+        self.language = language
+        self.history: list[float | None] = []
+        self.calibration = Calibration()
+        self.inherited = False
+        self.learned: dict[str, Any] = {}
+        """What training settles besides the weights, ready for JSON."""
+
+    @classmethod
+    def complete(cls, options: Any, language: str, device: torch.device) -> Any:
+        """Fill in the options that depend on the language and the hardware."""
+        english = base_language(language) == "en"
+        bert = f"google-bert/bert-base-{'uncased' if english else 'multilingual-cased'}"
+        return dataclasses.replace(options, encoder=options.encoder or bert)
+
+    def learn(self, train: Sequence[LabelledEssay], dev: Sequence[LabelledEssay], run: Run) -> None:
+        """Train, and set `history` and `calibration`."""
+        raise NotImplementedError
+
+    def mine(self, layouts: Sequence[Layout]) -> list[Structure]:
+        """Structures with raw scores, for essays that have words."""
+        raise NotImplementedError
+
+    def tokenizing_encoder(self) -> Encoder:
+        """The encoder whose architecture and tokenizer are saved."""
+        return next(module for module in self.modules() if isinstance(module, Encoder))
+
+    def inherit(self, other: Self) -> None:
+        """Take over the weights of a miner of the same shape. The encoder is already its twin."""
+        kept = {n: w for n, w in other.state_dict().items() if "encoder.model." not in n}
+        self.load_state_dict(kept, strict=False)
+        self.learned = dict(other.learned)
+        self.inherited = True
+
+    def place(self, device: torch.device) -> None:
+        self.to(device)
+
+    @property
+    def device(self) -> torch.device:
+        return next(self.parameters()).device
+
+    def predict(self, essays: Sequence[Essay]) -> list[Structure]:
+        return [self.calibration.apply(structure) for structure in self.predict_raw(essays)]
+
+    def predict_raw(self, essays: Sequence[Essay]) -> list[Structure]:
+        self.eval()
+        structures = []
+        for first in range(0, len(essays), _ESSAYS_AT_ONCE):
+            layouts = [Layout.of(essay) for essay in essays[first : first + _ESSAYS_AT_ONCE]]
+            mined = iter(self._mine_in_memory([layout for layout in layouts if layout.words]))
+            structures += [next(mined) if layout.words else Structure() for layout in layouts]
+        return structures
+
+    def _mine_in_memory(self, layouts: Sequence[Layout]) -> list[Structure]:
+        try:
+            with torch.no_grad(), mixed_precision(self.device):
+                return self.mine(layouts) if layouts else []
+        except (RuntimeError, MemoryError) as error:
+            if not out_of_memory(error):
+                raise
+            if len(layouts) == 1:
+                raise MiningError("There is too little memory to read this essay.") from error
+        half = len(layouts) // 2
+        return self._mine_in_memory(layouts[:half]) + self._mine_in_memory(layouts[half:])
+
+    def save(self, folder: Path | str) -> None:
+        manifest = {
+            "recipe": self.recipe,
+            "language": self.language,
+            "options": dataclasses.asdict(self.options),
+            "history": self.history,
+            "calibration": self.calibration.lines,
+            "learned": self.learned,
+        }
+        with folders.writing(folder, manifest) as draft:
+            self.tokenizing_encoder().describe(draft / "encoder")
+            save_file({n: _compact(t) for n, t in self._tensors().items()}, draft / _WEIGHTS)
+
+    @classmethod
+    def load(cls, folder: Path, manifest: dict[str, Any]) -> Self:
+        """The model goes to this machine's GPU, unless it was trained with the device cpu."""
+        with folders.reading(folder), torch.random.fork_rng(devices=[]):
+            options = parse(OPTIONS[cls.recipe], manifest["options"])
+            miner = cls(options, manifest["language"], lambda: Encoder.blank(folder / "encoder"))
+            saved = load_file(folder / _WEIGHTS)
+            for name, tensor in miner._tensors().items():
+                tensor.copy_(saved[name].view(tensor.shape))
+            miner.history = list(manifest["history"])
+            miner.learned = dict(manifest["learned"])
+            lines = manifest["calibration"].items()
+            miner.calibration = Calibration({k: (float(a), float(b)) for k, (a, b) in lines})
+        miner.place(choose_device("cpu" if options.device == "cpu" else "auto"))
+        return miner.eval()
+
+    def _tensors(self) -> dict[str, torch.Tensor]:
+        """Unlike `state_dict`, this has the buffers that a blank encoder lacks."""
+        return {name: t.detach() for name, t in (*self.named_parameters(), *self.named_buffers())}
+
+
+def _compact(tensor: torch.Tensor) -> torch.Tensor:
+    """In half precision where that loses nothing, as with a frozen encoder."""
+    tensor = tensor.cpu()
+    if tensor.is_floating_point() and torch.equal(half := tensor.half(), tensor):
+        return half.contiguous()
+    return tensor.contiguous()

@@ -1,0 +1,183 @@
+"""Recipe `paper`: Wang et al. 2020, "Argumentation Mining on Essays at Multi Scales"."""
+
+import logging
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import asdict, dataclass
+from itertools import product
+from statistics import fmean
+
+from torch import nn
+
+from mining import verbs
+from mining.calibration import Calibration
+from mining.encoder import Encoder
+from mining.filters import Filters
+from mining.fusion import fuse
+from mining.layout import Layout, Segment
+from mining.metrics import f_micro, mean_f1
+from mining.network import FEWEST_DEV_ESSAYS, NeuralMiner
+from mining.options import PaperOptions
+from mining.pointer import Pointer
+from mining.structures import LABELS, Essay, LabelledEssay, Structure
+from mining.tagging import BertCrf
+from mining.training import Run, fit
+
+logger = logging.getLogger(__name__)
+
+# The counts tried on dev, the usual one first, by scale and then in the order of LABELS.
+_COUNTS = {
+    "essay": ((2, 1, 3), (4, 2, 3, 5), (9, 7, 11)),
+    "paragraph": ((1, 2), (1, 2), (3, 2, 4)),
+}
+_THRESHOLDS = (0.7, 0.3, 0.5, 0.9)
+
+_Candidates = dict[str, list[list[Segment]]]
+
+
+@dataclass(frozen=True)
+class _Selection:
+    """What the paper leaves open: how many spans each pointer keeps, and what overlap is."""
+
+    top: dict[str, int]
+    overlap_threshold: float
+
+
+class PaperMiner(NeuralMiner):
+    recipe = "paper"
+    shape_options = ("encoder", "layers", "only", "premise_strategy")
+    options: PaperOptions
+
+    def __init__(
+        self, options: PaperOptions, language: str, new_encoder: Callable[[], Encoder]
+    ) -> None:
+        super().__init__(options, language, new_encoder)
+        scales = options.major_claim_scale, options.claim_scale, options.premise_scale
+        strategies = options.major_claim_strategy, options.claim_strategy, options.premise_strategy
+        self.submodules = nn.ModuleDict()
+        for label, scale, strategy in zip(LABELS, scales, strategies, strict=True):
+            if options.only in (None, label):
+                self.submodules[label] = (
+                    BertCrf(new_encoder(), scale, options)
+                    if strategy == "tagging"
+                    else Pointer(new_encoder(), label, scale, strategy, options)
+                )
+        self.learned = asdict(next(self._selections()))
+        self.notice = ""
+        if not verbs.has_tagger(language):
+            self.notice = (
+                f"There is no part-of-speech tagger for {language!r}: the verb rule is off."
+            )
+            logger.warning(self.notice)
+
+    def learn(self, train: Sequence[LabelledEssay], dev: Sequence[LabelledEssay], run: Run) -> None:
+        """Each submodule trains alone and keeps its own best epoch; `history` is their mean F."""
+        if self.notice:
+            run.progress(0, self.notice)
+        layouts = [Layout.of(item.essay) for item in dev]
+        filters = [self._filters(layout) for layout in layouts]
+        gold = [item.structure for item in dev]
+        histories = []
+        absent = []
+        for index, (label, submodule) in enumerate(self.submodules.items()):
+            if not (examples := submodule.examples(train)):
+                absent.append(label)
+                continue
+
+            def score(label: str = label) -> float | None:
+                found = zip(layouts, filters, self._candidates(layouts, [label]), strict=True)
+                usual = next(self._selections())
+                return mean_f1(gold, [self._select(*e, usual, fusion=False) for e in found], label)
+
+            stage = run.part(
+                index / len(self.submodules), (index + 1) / len(self.submodules), label
+            )
+            enough = len(dev) >= FEWEST_DEV_ESSAYS
+            histories.append(fit(submodule, examples, score, self.options, stage, keep_best=enough))
+        self.history = [fmean(scores) if dev else None for scores in zip(*histories, strict=True)]
+        self._settle(gold, layouts, filters, absent)
+
+    def mine(self, layouts: Sequence[Layout]) -> list[Structure]:
+        return self._mine(layouts, fusion=True)
+
+    def before_fusion(self, essays: Sequence[Essay]) -> list[Structure]:
+        """The submodules' own spans, for measuring fusion. These may overlap."""
+        self.eval()
+        return self._mine([Layout.of(essay) for essay in essays], fusion=False)
+
+    def _mine(self, layouts: Sequence[Layout], *, fusion: bool) -> list[Structure]:
+        selection = _Selection(**self.learned)
+        return [
+            self._select(layout, self._filters(layout), found, selection, fusion=fusion)
+            for layout, found in zip(layouts, self._candidates(layouts), strict=True)
+        ]
+
+    def _settle(
+        self,
+        gold: Sequence[Structure],
+        layouts: Sequence[Layout],
+        filters: Sequence[Filters],
+        absent: Sequence[str],
+    ) -> None:
+        """Choose K, k and the overlap threshold on dev, and calibrate."""
+        essays = list(zip(layouts, filters, self._candidates(layouts), strict=True))
+
+        def mined(selection: _Selection) -> list[Structure]:
+            return [self._select(*essay, selection, fusion=True) for essay in essays]
+
+        choices = [
+            _Selection(choice.top | dict.fromkeys(absent, 0), choice.overlap_threshold)
+            for choice in self._selections()
+        ]
+        current = _Selection(**self.learned)
+        best = current if current in choices else choices[0]
+        if len(gold) >= FEWEST_DEV_ESSAYS:
+            best = max(choices, key=lambda choice: f_micro(gold, mined(choice)) or 0.0)
+        self.learned = asdict(best)
+        self.calibration = Calibration.fit(gold, mined(best))
+
+    def _selections(self) -> Iterator[_Selection]:
+        options = self.options
+        fixed = options.top_major_claims, options.top_claims, options.top_premises
+        counts = {
+            label: (fixed[index],) if fixed[index] else _COUNTS[self.submodules[label].scale][index]
+            for index, label in enumerate(LABELS)
+            if label in self.submodules and isinstance(self.submodules[label], Pointer)
+        }
+        threshold = options.overlap_threshold
+        for *tops, overlap in product(
+            *counts.values(), _THRESHOLDS if threshold is None else (threshold,)
+        ):
+            yield _Selection(dict(zip(counts, tops, strict=True)), overlap)
+
+    def _filters(self, layout: Layout) -> Filters:
+        return Filters(layout, None if self.notice else verbs.predicate_verbs(layout))
+
+    def _candidates(
+        self, layouts: Sequence[Layout], labels: Sequence[str] = LABELS
+    ) -> list[_Candidates]:
+        found = {
+            label: submodule.candidates(layouts)
+            for label, submodule in self.submodules.items()
+            if label in labels
+        }
+        return [{label: found[label][index] for label in found} for index in range(len(layouts))]
+
+    def _select(
+        self,
+        layout: Layout,
+        filters: Filters,
+        candidates: _Candidates,
+        selection: _Selection,
+        *,
+        fusion: bool,
+    ) -> Structure:
+        threshold = selection.overlap_threshold
+        segments: list[Segment] = []
+        for label, units in candidates.items():
+            for ranked in units:
+                if label not in selection.top:
+                    segments += [segment for segment in ranked if segment.label == label]
+                elif selection.top[label]:
+                    segments += filters.top(ranked, selection.top[label], threshold)
+        chosen = fuse(segments, filters, threshold) if fusion else sorted(segments)
+        return Structure(tuple(layout.span(segment) for segment in chosen))

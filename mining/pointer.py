@@ -1,0 +1,71 @@
+"""Argumentation extraction with a pointer network (sections 2.1 and 2.2)."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import torch
+from torch import Tensor, nn
+
+from mining.encoder import Encoder
+from mining.layout import Segment
+from mining.options import PaperOptions
+from mining.structures import LabelledEssay
+from mining.submodule import Submodule, Unit
+
+# Only pairs of this many best starts and ends are ranked, which keeps long essays cheap.
+_BEST_POSITIONS = 32
+
+
+class Pointer(Submodule):
+    def __init__(
+        self, encoder: Encoder, label: str, scale: str, strategy: str, options: PaperOptions
+    ) -> None:
+        super().__init__()
+        self.label, self.scale, self.strategy, self.options = label, scale, strategy, options
+        self.encoder = encoder
+        encoder.tune(options.tuned_layers, options.dropout)
+        self.read = partial(encoder.read, title="query" if options.title_as_query else "omit")
+        self.head = nn.Sequential(nn.Dropout(options.dropout), nn.Linear(encoder.width, 2))
+
+    def parameter_groups(self) -> list[tuple[nn.Module, float]]:
+        options = self.options
+        return [(self.encoder, options.encoder_learning_rate), (self.head, options.learning_rate)]
+
+    def examples(self, essays: Sequence[LabelledEssay]) -> list[Unit]:
+        """A unit with no span has all-zero labels (equation 11), so no loss, and is skipped."""
+        return [unit for unit in super().examples(essays) if self._own(unit)]
+
+    def forward(self, units: Sequence[Unit]) -> list[Tensor]:
+        """Start and end scores as (words, 2): equation 3."""
+        return [self.head(rows) for rows in self.encoder([unit.inputs for unit in units])]
+
+    def loss(self, batch: Sequence[Unit]) -> Tensor:
+        """Equation 4, over every span (multi-span) or one drawn afresh each time (randomized)."""
+        losses = []
+        for unit, scores in zip(batch, self(batch), strict=True):
+            admitted = self._own(unit)
+            if self.strategy == "randomized":
+                admitted = [admitted[int(torch.randint(len(admitted), ()))]]
+            edges = torch.tensor([(span.start, span.end - 1) for span in admitted])
+            chances = scores.float().log_softmax(0)
+            losses.append(-chances.gather(0, edges.to(scores.device) - unit.words.start).sum())
+        return torch.stack(losses).mean()
+
+    def rank(self, unit: Unit, scores: Tensor) -> list[Segment]:
+        """By equation 6, leaving out spans that cross paragraphs."""
+        starts, ends = scores.cpu().unbind(1)
+        total = (starts.logcumsumexp(0) + ends).logsumexp(0)
+        firsts, lasts = (s.topk(min(_BEST_POSITIONS, len(s))).indices for s in (starts, ends))
+        chances = (starts[firsts, None] + ends[lasts] - total).exp()
+        firsts, lasts = firsts + unit.words.start, lasts + unit.words.start
+        stops = torch.tensor([paragraph.stop for paragraph in unit.layout.paragraphs])
+        limits = stops[torch.bucketize(firsts, stops, right=True)]
+        rows, columns = ((firsts[:, None] <= lasts) & (lasts < limits[:, None])).nonzero().unbind(1)
+        found = firsts[rows].tolist(), lasts[columns].tolist(), chances[rows, columns].tolist()
+        segments = (
+            Segment(a, b + 1, self.label, chance) for a, b, chance in zip(*found, strict=True)
+        )
+        return sorted(segments, key=lambda segment: -segment.score)
+
+    def _own(self, unit: Unit) -> list[Segment]:
+        return [segment for segment in unit.gold if segment.label == self.label]

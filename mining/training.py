@@ -1,0 +1,228 @@
+"""The training loop that every recipe shares."""
+
+import json
+import logging
+import math
+import random
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import torch
+from safetensors import SafetensorError, safe_open
+from safetensors.torch import save_file
+from torch import Tensor, nn
+
+from mining.errors import MiningError
+from mining.miner import Progress
+from mining.options import Options
+
+logger = logging.getLogger(__name__)
+
+_WARM_UP = 0.1
+# With a handful of essays an epoch goes round them again, or too few steps would be taken.
+_FEWEST_STEPS_AN_EPOCH = 12
+
+
+class Learner(nn.Module):
+    def loss(self, batch: Sequence[Any]) -> Tensor:
+        """The mean loss of the examples."""
+        raise NotImplementedError
+
+    def parameter_groups(self) -> list[tuple[nn.Module, float]]:
+        """The modules that learn, each with its learning rate."""
+        raise NotImplementedError
+
+
+@dataclass(frozen=True)
+class Run:
+    """Where training reports and keeps its place. `fingerprint` stands for data and options."""
+
+    progress: Progress
+    checkpoint_dir: Path | None = None
+    fingerprint: str = ""
+    name: str = "essays"
+
+    def part(self, start: float, end: float, name: str | None = None) -> "Run":
+        """A stage that fills the progress from `start` to `end`."""
+
+        def progress(share: float, message: str) -> None:
+            self.progress(start + share * (end - start), f"{name}: {message}" if name else message)
+
+        return Run(progress, self.checkpoint_dir, self.fingerprint, name or self.name)
+
+    @property
+    def checkpoint(self) -> Path | None:
+        return self.checkpoint_dir and self.checkpoint_dir / f"{self.name}.checkpoint"
+
+
+@dataclass
+class _State:
+    history: list[float | None] = field(default_factory=list)
+    best_score: float = -math.inf
+    best_weights: dict[str, Tensor] = field(default_factory=dict)
+
+
+def choose_device(name: str) -> torch.device:
+    available = torch.cuda.is_available()
+    if name == "cuda" and not available:
+        raise MiningError("The option device is cuda, but torch finds no GPU.")
+    return torch.device("cuda" if available and name != "cpu" else "cpu")
+
+
+def mixed_precision(device: torch.device) -> torch.autocast:
+    if device.type != "cuda":
+        return torch.autocast("cpu", enabled=False)
+    return torch.autocast("cuda", torch.bfloat16 if _has_bfloat16() else torch.float16)
+
+
+def _has_bfloat16() -> bool:
+    return torch.cuda.is_bf16_supported(including_emulation=False)
+
+
+def out_of_memory(error: BaseException) -> bool:
+    return isinstance(error, torch.OutOfMemoryError | MemoryError) or (
+        isinstance(error, RuntimeError) and "can't allocate memory" in str(error)
+    )
+
+
+def fit(
+    learner: Learner,
+    examples: Sequence[Any],
+    score: Callable[[], float | None],
+    options: Options,
+    run: Run,
+    *,
+    keep_best: bool,
+) -> list[float | None]:
+    """Train, and return each epoch's score. The learner is left at its best epoch, or its last."""
+    stepper = _Stepper(learner, options.batch_size)
+    state = _resume(run, learner, stepper)
+    steps = max(math.ceil(len(examples) / options.batch_size), _FEWEST_STEPS_AN_EPOCH)
+    total = steps * options.epochs
+    for epoch in range(len(state.history), options.epochs):
+        # Seeded by epoch, so that a resumed run repeats an unbroken one.
+        shuffler = random.Random(f"{options.seed} {epoch}")
+        torch.manual_seed(shuffler.getrandbits(63))
+        batches: list[list[Any]] = []
+        while len(batches) < steps:
+            order = shuffler.sample(examples, len(examples))
+            size = options.batch_size
+            batches += [order[first : first + size] for first in range(0, len(order), size)]
+        learner.train()
+        for step, batch in enumerate(batches[:steps], start=epoch * steps):
+            run.progress(step / total, f"Epoch {epoch + 1} of {options.epochs}")
+            rise, fall = (step + 1) / (_WARM_UP * total), (total - step) / ((1 - _WARM_UP) * total)
+            stepper.step(batch, min(rise, fall, 1.0))
+        learner.eval()
+        latest = score()
+        state.history.append(latest)
+        if keep_best and latest is not None and latest >= state.best_score:
+            state.best_score = latest
+            state.best_weights = {name: w.clone() for name, w in _weights(learner).items()}
+        _save_checkpoint(run, learner, stepper, state)
+        note = "" if latest is None else f", dev score {latest:.1%}"
+        run.progress((epoch + 1) / options.epochs, f"Epoch {epoch + 1} of {options.epochs}{note}")
+    learner.load_state_dict(state.best_weights, strict=False)
+    learner.zero_grad()
+    learner.eval()
+    return state.history
+
+
+class _Stepper:
+    """Takes optimizer steps. When memory runs out it halves how much of a batch it runs at once."""
+
+    def __init__(self, learner: Learner, batch_size: int) -> None:
+        self.learner = learner
+        self.at_once = batch_size
+        self.device = next(learner.parameters()).device
+        groups = [
+            {"params": learning, "lr": rate, "peak": rate}
+            for module, rate in learner.parameter_groups()
+            if (learning := [p for p in module.parameters() if p.requires_grad])
+        ]
+        # BERT's Adam: decoupled weight decay, clipped gradients, warm-up and linear decay.
+        self.optimizer = torch.optim.AdamW(groups, eps=1e-6, weight_decay=0.01, fused=True)
+        half = self.device.type == "cuda" and not _has_bfloat16()
+        self.scaler = torch.amp.GradScaler(self.device.type, enabled=half)
+
+    def step(self, batch: Sequence[Any], pace: float) -> None:
+        while not self._accumulate(batch):
+            if min(self.at_once, len(batch)) == 1:
+                raise MiningError(
+                    "There is too little memory to train on one essay at a time. "
+                    "Choose a smaller encoder, or fewer tuned_layers."
+                )
+            self.at_once = min(self.at_once, len(batch)) // 2
+            logger.warning("Out of memory: running %d examples at once.", self.at_once)
+            torch.cuda.empty_cache()
+        for group in self.optimizer.param_groups:
+            group["lr"] = group["peak"] * pace
+        self.scaler.unscale_(self.optimizer)
+        nn.utils.clip_grad_norm_(self.learner.parameters(), 1.0, foreach=True)
+        self.scaler.step(self.optimizer)
+        self.scaler.update()
+
+    def _accumulate(self, batch: Sequence[Any]) -> bool:
+        self.optimizer.zero_grad()
+        try:
+            for first in range(0, len(batch), self.at_once):
+                part = batch[first : first + self.at_once]
+                with mixed_precision(self.device):
+                    loss = self.learner.loss(part) * len(part) / len(batch)
+                if not loss.isfinite():
+                    raise MiningError("Training diverged. Lower the learning rate.")
+                self.scaler.scale(loss).backward()
+        except (RuntimeError, MemoryError) as error:
+            if not out_of_memory(error):
+                raise
+            return False
+        return True
+
+
+def _weights(learner: Learner) -> dict[str, Tensor]:
+    return {name: p.detach().cpu() for name, p in learner.named_parameters() if p.requires_grad}
+
+
+def _save_checkpoint(run: Run, learner: Learner, stepper: _Stepper, state: _State) -> None:
+    if run.checkpoint is None:
+        return
+    tensors = {f"weights/{name}": weight for name, weight in _weights(learner).items()}
+    tensors |= {f"best/{name}": weight for name, weight in state.best_weights.items()}
+    for index, moments in stepper.optimizer.state_dict()["state"].items():
+        tensors |= {f"optimizer/{index}/{name}": value.cpu() for name, value in moments.items()}
+    record = json.dumps([state.history, state.best_score, stepper.scaler.state_dict()])
+    draft = run.checkpoint.with_suffix(".draft")
+    try:
+        draft.parent.mkdir(parents=True, exist_ok=True)
+        save_file(tensors, draft, {"fingerprint": run.fingerprint, "record": record})
+        draft.replace(run.checkpoint)
+    except (OSError, SafetensorError) as error:
+        raise MiningError(f"Cannot write the checkpoint {run.checkpoint}: {error}") from error
+
+
+def _resume(run: Run, learner: Learner, stepper: _Stepper) -> _State:
+    """Go on from this run's checkpoint. Another run's, or a damaged one, is passed over."""
+    if run.checkpoint is None or not run.checkpoint.exists():
+        return _State()
+    parts: dict[str, dict[str, Tensor]] = {"weights": {}, "best": {}, "optimizer": {}}
+    try:
+        with safe_open(run.checkpoint, "pt") as file:
+            if file.metadata()["fingerprint"] != run.fingerprint:
+                return _State()
+            history, best_score, scaler = json.loads(file.metadata()["record"])
+            for key in file.keys():  # noqa: SIM118 (not a mapping)
+                part, name = key.split("/", 1)
+                parts[part][name] = file.get_tensor(key).clone()
+    except (SafetensorError, OSError, KeyError, TypeError, ValueError) as error:
+        logger.warning("Starting again, since %s is damaged: %s", run.checkpoint, error)
+        return _State()
+    moments: dict[int, dict[str, Tensor]] = {}
+    for key, tensor in parts["optimizer"].items():
+        index, name = key.split("/")
+        moments.setdefault(int(index), {})[name] = tensor
+    learner.load_state_dict(parts["weights"], strict=False)
+    stepper.optimizer.load_state_dict({**stepper.optimizer.state_dict(), "state": moments})
+    stepper.scaler.load_state_dict(scaler)
+    return _State(history, best_score, parts["best"])

@@ -8,5 +8,7 @@ items_added = Signal()
 concepts_changed = Signal()
 # Also sends `changed`, the set of field names.
 settings_changed = Signal()
+# Also sends `item`, in the erasing transaction, while its text is still there.
+item_erased = Signal()
 # Sent just before the project's rows go, for apps that keep files.
 project_deleting = Signal()

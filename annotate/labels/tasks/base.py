@@ -1,6 +1,8 @@
+import json
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Mapping, Sequence
+from hashlib import blake2b
 from typing import Any
 
 from django.utils.functional import Promise
@@ -35,11 +37,14 @@ class Task(ABC):
         """The answer in the form that is stored. Raises `InvalidAnswer`."""
 
     def category(self, answer: Answer) -> str:
-        """A categorical answer as a short string, stored beside it for counting in SQL."""
-        return ""
+        """A short string stored beside an answer, so that SQL can count and compare answers.
+
+        It is the choice itself for a categorical task, and a digest for the others.
+        """
+        return blake2b(json.dumps(self.comparable(answer)).encode(), digest_size=10).hexdigest()
 
     def comparable(self, answer: Answer) -> Hashable:
-        """Equal for two answers that say the same."""
+        """Equal for two answers that say the same. A task overrides this or `category`."""
         return self.category(answer)
 
     def same(self, first: Answer, second: Answer) -> bool:

@@ -30,12 +30,11 @@ class StructureTask(Task):
 
     def comparable(self, answer: Answer) -> Hashable:
         places = {span["id"]: (span["start"], span["end"]) for span in answer["spans"]}
-        return (
-            frozenset((places[s["id"]], s["label"], s.get("stance")) for s in answer["spans"]),
-            frozenset(
-                (places[r["source"]], places[r["target"]], r["label"]) for r in answer["relations"]
-            ),
+        spans = ((places[s["id"]], s["label"], s.get("stance")) for s in answer["spans"])
+        links = (
+            (places[r["source"]], places[r["target"]], r["label"]) for r in answer["relations"]
         )
+        return tuple(sorted(spans)), tuple(sorted(links))
 
     def describe(self, answer: Answer, concept_names: Mapping[int, str]) -> str:
         labels = [span["label"] for span in answer["spans"]]

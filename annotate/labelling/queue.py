@@ -1,11 +1,17 @@
 """Which item a person gets next."""
 
+import random
+
 from django.db import IntegrityError, transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from annotate.corpus.models import Item, Membership, Project
 from annotate.labels.assignments import release_abandoned, take_seat
 from annotate.labels.models import Assignment, Reservation
+from annotate.quality.gold import assign_hidden_check
+from annotate.quality.models import Verdict
+from annotate.quality.qualification import assign_qualifying_item, conclude_if_finished
+from annotate.quality.standing import MAY_WORK
 
 Purpose, State = Assignment.Purpose, Assignment.State
 
@@ -14,23 +20,38 @@ ORDERS: dict[str, list[str]] = {
     Project.Order.RANDOM: ["lottery", "pk"],
     Project.Order.UNCERTAIN: ["certainty_rank", "pk"],
 }
-MAY_WORK = (Membership.Standing.SUPERVISED, Membership.Standing.INDEPENDENT)
 
 
 def next_assignment(membership: Membership) -> Assignment | None:
     """The item that the person has in hand, or else a new one; None when none is left."""
     if assignment := in_hand(membership):
         return assignment
-    if membership.standing not in MAY_WORK:
-        return None
     try:
-        if assignment := _take_from_pool(membership):
-            return assignment
-        # Workers do this every minute, but annotation must go on without them.
-        release_abandoned(membership.project)
-        return _take_from_pool(membership)
+        return _take_next(membership)
     except IntegrityError:
         return in_hand(membership)  # Their other tab was quicker.
+
+
+def _take_next(membership: Membership) -> Assignment | None:
+    if membership.standing == Membership.Standing.CANDIDATE:
+        conclude_if_finished(membership)
+    if membership.standing == Membership.Standing.CANDIDATE:
+        return assign_qualifying_item(membership)
+    if membership.standing not in MAY_WORK:
+        return None
+    if assignment := _hidden_check(membership) or _take_from_pool(membership):
+        return assignment
+    # Workers do this every minute, but annotation must go on without them.
+    release_abandoned(membership.project)
+    return _take_from_pool(membership)
+
+
+def _hidden_check(membership: Membership) -> Assignment | None:
+    """Now and then, while there is work to hide it among. Managers know the gold answers."""
+    is_drawn = not membership.is_manager and random.random() < membership.project.gold_share
+    if is_drawn and available_to(membership).exists():
+        return assign_hidden_check(membership)
+    return None
 
 
 def in_hand(membership: Membership) -> Assignment | None:
@@ -64,7 +85,14 @@ def _new_to(membership: Membership) -> QuerySet[Item]:
         | Q(inspection=Assignment.Inspection.REJECTED)
         | ~Q(purpose=Purpose.WORK)
     )
-    return Item.objects.of(membership.project).in_pool().filter(~Exists(ruled_out))
+    items = Item.objects.of(membership.project).in_pool().filter(~Exists(ruled_out))
+    if membership.is_manager:
+        # Having seen another's answer, they could not give an independent one.
+        seen = Verdict.objects.filter(
+            assignment__item=OuterRef("pk"), inspector=membership.person_id
+        )
+        items = items.filter(~Exists(seen))
+    return items
 
 
 def _take_from_pool(membership: Membership) -> Assignment | None:

@@ -1,0 +1,129 @@
+"""Gold items: their final labels are known to be right, so they measure people."""
+
+import random
+from collections.abc import Iterable
+from dataclasses import dataclass
+from statistics import fmean
+
+from django.db import transaction
+from django.db.models import Exists, OuterRef, QuerySet
+from django.utils.translation import gettext as _
+
+from annotate.accounts.models import User
+from annotate.corpus.models import Item, Membership, Project
+from annotate.corpus.signals import items_added
+from annotate.errors import Refusal
+from annotate.labels.assignments import assign
+from annotate.labels.models import Assignment, FinalLabel
+from annotate.labels.policy import lock_item, settle
+from annotate.labels.tasks import tasks_asked
+from annotate.quality.answers import answers_of, final_answers
+from annotate.quality.models import ItemEvent
+from annotate.quality.scoring import scores
+
+Purpose, State = Assignment.Purpose, Assignment.State
+
+# A person is flagged on their latest checks, once there are enough to mean something.
+RECENT_CHECKS, FEWEST_CHECKS = 20, 5
+
+
+def gold_items(project: Project) -> QuerySet[Item]:
+    """Those with an answer to at least one of the project's tasks."""
+    answered = FinalLabel.objects.filter(item=OuterRef("pk"), task__in=project.tasks)
+    return Item.objects.of(project).filter(Exists(answered), is_gold=True)
+
+
+def unseen_gold(membership: Membership) -> QuerySet[Item]:
+    seen = Assignment.objects.filter(item=OuterRef("pk"), person=membership.person_id)
+    abandoned = {"purpose": Purpose.GOLD, "state": State.EXPIRED}
+    return gold_items(membership.project).filter(~Exists(seen.exclude(**abandoned)))
+
+
+@transaction.atomic
+def assign_hidden_check(membership: Membership) -> Assignment | None:
+    """A gold item that looks like any other: the same tasks, with suggestions."""
+    for item in unseen_gold(membership).order_by("?")[:1]:
+        item.project = membership.project
+        tasks = [task.name for task in tasks_asked(item.project, item)]
+        return assign(
+            item,
+            membership.person,
+            Purpose.GOLD,
+            tasks,
+            is_qualifying=False,
+            # As often as ordinary items come with none, or those would be known not to be checks.
+            with_suggestions=random.random() >= item.project.blind_share,
+        )
+    return None
+
+
+@transaction.atomic
+def set_gold(item: Item, is_gold: bool, *, by: User) -> None:
+    item = lock_item(item.pk, item.project)
+    if item.is_gold == is_gold:
+        return
+    if is_gold and not item.final_labels.filter(task__in=item.project.tasks).exists():
+        raise Refusal(_("Give this item a final label first: that will be its gold answer."))
+    item.is_gold, item.is_blind = is_gold, False
+    item.save(update_fields=["is_gold", "is_blind"])
+    kind = ItemEvent.Kind.MADE_GOLD if is_gold else ItemEvent.Kind.MADE_ORDINARY
+    ItemEvent.objects.create(item=item, kind=kind, person=by)
+    settle(item)
+    # A finished item has no suggestions, and now needs them again.
+    items_added.send(Project, project=item.project)
+
+
+@dataclass(frozen=True)
+class Marked:
+    """A gold assignment with its score by task. A skipped one has none, and scores 0."""
+
+    assignment: Assignment
+    scores: dict[str, float]
+
+    @property
+    def score(self) -> float:
+        return fmean(self.scores.values()) if self.scores else 0.0
+
+
+def mark(project: Project, assignments: QuerySet[Assignment]) -> list[Marked]:
+    """Against the present gold answers, oldest first."""
+    rows = assignments.filter(item__erased_at=None).select_related("item").order_by("pk")
+    return [
+        Marked(row, scores(project, answers_of(row), final_answers(row.item)))
+        for row in rows.prefetch_related("annotations", "item__final_labels").iterator(500)
+    ]
+
+
+@dataclass(frozen=True)
+class Checks:
+    """A person's results on hidden gold items."""
+
+    count: int
+    score: float
+    recent_score: float
+    is_slipping: bool
+
+
+def hidden_checks(project: Project) -> dict[int, Checks]:
+    """By the person's id."""
+    finished = Assignment.objects.filter(
+        item__in=gold_items(project), purpose=Purpose.GOLD, is_qualifying=False, state=State.DONE
+    )
+    people: dict[int, list[float]] = {}
+    for marked in mark(project, finished.defer("shown", "item__text")):
+        if marked.scores:
+            people.setdefault(marked.assignment.person_id, []).append(marked.score)
+    return {
+        person: Checks(
+            len(results),
+            fmean(results),
+            fmean(results[-RECENT_CHECKS:]),
+            len(results) >= FEWEST_CHECKS and not passes(project, results[-RECENT_CHECKS:]),
+        )
+        for person, results in people.items()
+    }
+
+
+def passes(project: Project, results: Iterable[float]) -> bool:
+    # Rounded, so that exactly the pass mark passes.
+    return round(fmean(results), 9) >= project.qualification_pass_share

@@ -1,0 +1,165 @@
+"""A manager approves, corrects or rejects an annotator's work."""
+
+from typing import Any
+
+from django.db import transaction
+from django.db.models import Case, Exists, OuterRef, QuerySet, When
+from django.utils.translation import gettext as _
+
+from annotate.corpus.models import Item, Membership, Project
+from annotate.errors import Refusal
+from annotate.labels.finals import withdraw_final
+from annotate.labels.models import Assignment, FinalLabel
+from annotate.labels.policy import decide, lock_item, settle
+from annotate.labels.tasks import TASKS, Answer
+from annotate.labels.tasks.base import a_phrase, an_object, one_of
+from annotate.quality.answers import answers_of
+from annotate.quality.models import Verdict
+from annotate.quality.standing import is_only_manager
+
+Inspection, Origin = Assignment.Inspection, FinalLabel.Origin
+OUTCOMES = [Inspection.APPROVED.value, Inspection.CORRECTED.value, Inspection.REJECTED.value]
+
+
+def awaiting_inspection(project: Project) -> QuerySet[Assignment]:
+    return Assignment.objects.filter(project=project, inspection=Inspection.PENDING)
+
+
+def to_inspect(manager: Membership) -> QuerySet[Assignment]:
+    """Oldest first, after the work of those whom this manager supervises."""
+    supervised = manager.project.memberships.filter(
+        supervisor=manager.person_id, standing=Membership.Standing.SUPERVISED
+    )
+    in_hand = Assignment.objects.filter(
+        item=OuterRef("item"),
+        person=manager.person_id,
+        purpose=Assignment.Purpose.WORK,
+        state=Assignment.State.OPEN,
+    )
+    # An item that they are labelling themselves waits, or they would see the other's answer.
+    waiting = awaiting_inspection(manager.project).filter(~Exists(in_hand))
+    order: list[Any] = ["pk"]
+    if people := list(supervised.values_list("person", flat=True)):
+        order.insert(0, Case(When(person__in=people, then=0), default=1))
+    return waiting.exclude(person=manager.person_id).order_by(*order)
+
+
+@transaction.atomic
+def give_verdict(
+    assignment: Assignment,
+    outcome: str,
+    *,
+    by: Membership,
+    reason: str = "",
+    answers: Any = None,
+    expecting: str | None = None,
+    revision: int | None = None,
+) -> Verdict:
+    """Approve, correct (with `answers`, by task) or reject (with a `reason`) finished work.
+
+    A later verdict replaces an earlier one. `expecting` and `revision` say what the inspector saw:
+    its `inspection` and `revision_of` it. If either has changed since, the verdict is refused.
+    """
+    outcome, reason = one_of(outcome, OUTCOMES, "verdict"), a_phrase(reason, "reason")
+    item = lock_item(assignment.item_id, by.project)
+    assignment = Assignment.objects.get(pk=assignment.pk)
+    _check_inspector(assignment, item, by)
+    if outcome == Inspection.REJECTED and not reason:
+        raise Refusal(_("Give a reason for the rejection. The annotator will read it."))
+    corrections = _corrections(assignment, item, answers) if outcome == Inspection.CORRECTED else {}
+    if outcome == Inspection.CORRECTED and not corrections:
+        outcome = Inspection.APPROVED.value
+
+    previous = assignment.verdicts.order_by("pk").last()
+    said = (by.person_id, outcome, reason, corrections)
+    if previous and said == (
+        previous.inspector_id,
+        previous.outcome,
+        previous.reason,
+        previous.corrections,
+    ):
+        return previous
+    if expecting not in (None, assignment.inspection):
+        raise Refusal(_("Someone has inspected this work in the meantime."))
+    if revision not in (None, revision_of(assignment)):
+        raise Refusal(_("The annotator has changed this answer in the meantime. Look again."))
+
+    _withdraw_what_rested_on(previous, item, assignment, outcome)
+    Assignment.objects.filter(pk=assignment.pk).update(inspection=outcome)
+    for task, answer in corrections.items():
+        decide(item, task, answer, origin=Origin.INSPECTION, by=by.person)
+    settle(lock_item(item.pk, by.project) if corrections else item)
+    return Verdict.objects.create(
+        assignment=assignment,
+        inspector=by.person,
+        outcome=outcome,
+        reason=reason,
+        corrections=corrections,
+    )
+
+
+def revision_of(assignment: Assignment) -> int:
+    return sum(annotation.revision for annotation in assignment.annotations.all())
+
+
+def _check_inspector(assignment: Assignment, item: Item, by: Membership) -> None:
+    if not by.is_manager or assignment.project_id != by.project_id:
+        raise Refusal(_("Only this project's managers can inspect work."))
+    if assignment.person_id == by.person_id:
+        raise Refusal(_("Nobody inspects their own work. Leave it to another manager."))
+    if item.erased_at:
+        raise Refusal(_("This item was erased."))
+    if assignment.purpose != Assignment.Purpose.WORK or assignment.state != Assignment.State.DONE:
+        raise Refusal(_("Only finished work can be inspected."))
+
+
+def _corrections(assignment: Assignment, item: Item, answers: Any) -> dict[str, Answer]:
+    given, corrections = answers_of(assignment), {}
+    for name, answer in an_object(answers, "answers").items():
+        task = TASKS[one_of(name, list(given), "task")]
+        if not task.same(clean := task.clean(answer, item), given[name]):
+            corrections[name] = clean
+    return corrections
+
+
+def _withdraw_what_rested_on(
+    previous: Verdict | None, item: Item, assignment: Assignment, outcome: str
+) -> None:
+    """An earlier correction falls with its verdict, and a weighted vote with a rejected answer."""
+    for label in item.final_labels.filter(task__in=assignment.tasks):
+        was_correction = (
+            label.origin == Origin.INSPECTION
+            and previous is not None
+            and label.task in previous.corrections
+            and label.decided_at <= previous.given_at
+        )
+        was_vote = label.origin == Origin.DAWID_SKENE and outcome == Inspection.REJECTED
+        if (was_correction or was_vote) and not item.is_gold:
+            withdraw_final(label)
+
+
+def spare_only_manager(assignment: Assignment) -> None:
+    """Nobody could inspect the only manager's work, so it must not wait for that."""
+    if assignment.inspection == Inspection.PENDING:
+        author = assignment.project.memberships.get(person=assignment.person_id)
+        if is_only_manager(author):
+            assignment.inspection = Inspection.NONE
+            assignment.save(update_fields=["inspection"])
+
+
+def waivable(manager: Membership) -> QuerySet[Assignment]:
+    """What may go uninspected: not supervised work, nor their own if another could inspect it."""
+    supervised = manager.project.memberships.filter(
+        standing=Membership.Standing.SUPERVISED, is_active=True
+    )
+    work = awaiting_inspection(manager.project).exclude(person__in=supervised.values("person"))
+    return work if is_only_manager(manager) else work.exclude(person=manager.person_id)
+
+
+@transaction.atomic
+def waive(assignment: Assignment, *, by: Membership) -> None:
+    """Let waiting work count as if it had not been drawn for inspection."""
+    item = lock_item(assignment.item_id, by.project)
+    if awaiting_inspection(by.project).filter(pk=assignment.pk).update(inspection=Inspection.NONE):
+        Verdict.objects.create(assignment=assignment, inspector=by.person, outcome=Inspection.NONE)
+        settle(item)

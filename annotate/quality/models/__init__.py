@@ -1,0 +1,16 @@
+from annotate.quality.models.pay import PaidWork, PayPeriod, PayRate, StatementLine
+from annotate.quality.models.records import ItemEvent, StandingChange, Verdict
+from annotate.quality.models.second_looks import Dispute, Validation, ValidationItem
+
+__all__ = [
+    "Dispute",
+    "ItemEvent",
+    "PaidWork",
+    "PayPeriod",
+    "PayRate",
+    "StandingChange",
+    "StatementLine",
+    "Validation",
+    "ValidationItem",
+    "Verdict",
+]

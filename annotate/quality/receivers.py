@@ -1,0 +1,24 @@
+"""What follows a submission or a change of settings, whichever page or route it came through."""
+
+from typing import Any
+
+from django.dispatch import receiver
+
+from annotate.corpus.models import Project
+from annotate.corpus.signals import settings_changed
+from annotate.labels.models import Assignment
+from annotate.labels.signals import assignment_submitted
+from annotate.quality import inspection, qualification, standing
+
+
+@receiver(assignment_submitted)
+def follow_submission(assignment: Assignment, **_: Any) -> None:
+    inspection.spare_only_manager(assignment)
+    if assignment.is_qualifying:
+        candidate = assignment.project.memberships.get(person=assignment.person_id)
+        qualification.conclude_if_finished(candidate)
+
+
+@receiver(settings_changed)
+def follow_settings(project: Project, changed: set[str], **_: Any) -> None:
+    standing.follow_settings(project, changed)

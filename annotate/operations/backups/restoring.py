@@ -1,0 +1,152 @@
+import hashlib
+import io
+import json
+import zipfile
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from django.apps import apps
+from django.core.exceptions import SuspiciousOperation, ValidationError
+from django.core.files import File
+from django.core.files.storage import default_storage
+from django.core.files.utils import validate_file_name
+from django.core.management import call_command
+from django.db import DataError, IntegrityError, connection, transaction
+from django.db.migrations.executor import MigrationExecutor
+from django.db.migrations.loader import MigrationLoader
+from django.db.models import Model
+
+from annotate.accounts.models import User
+from annotate.corpus.models import Project
+from annotate.errors import Refusal
+from annotate.jobs.running import OnProgress
+from annotate.operations.backups import layout, rows
+
+DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, TypeError)
+
+
+def restore(path: Path, progress: OnProgress) -> None:
+    """Fill an empty installation from a backup. After a failure it can be run again."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            _restore(archive, progress)
+    except (*DAMAGE, ValidationError, SuspiciousOperation, IntegrityError) as error:
+        raise Refusal(f"{path} is damaged, or is not a backup of Arguendo: {error}") from error
+    progress(1, "migrations")
+    call_command("migrate", verbosity=0)
+    with connection.cursor() as cursor:
+        if connection.vendor == "postgresql":
+            cursor.execute("ANALYZE")
+
+
+def _restore(archive: zipfile.ZipFile, progress: OnProgress) -> None:
+    manifest = json.loads(archive.read(layout.MANIFEST))
+    if manifest["format"] != layout.FORMAT:
+        raise ValueError("its manifest is of another kind")
+    loader = MigrationLoader(None)
+    if manifest["version"] > layout.VERSION or not layout.known_to(
+        loader, migrations := [(app, name) for app, name in manifest["migrations"]]
+    ):
+        raise Refusal("This backup comes from a newer release. Upgrade Arguendo first.")
+    _refuse_unless_empty()
+    files = _files_to_store(archive)
+    for name, entry in files.items():
+        progress(0, name)
+        with archive.open(entry) as source:
+            content = File(source)
+            content.size = entry.file_size
+            default_storage.save(name, content)
+
+    _drop_tables()
+    executor = MigrationExecutor(connection)
+    executor.migrate(migrations, plan=_forwards(loader, migrations))
+    models = layout.models_after(migrations, loader)
+    if {model._meta.db_table for model in models} != manifest["tables"].keys():
+        raise ValueError("its tables are not those of its migrations")
+    with transaction.atomic():
+        for done, model in enumerate(models):
+            table = model._meta.db_table
+            progress(done / len(models), table)
+            _load_table(archive, model, manifest["tables"][table])
+
+
+def _forwards(loader: MigrationLoader, targets: list[layout.Migration]) -> list[Any]:
+    keys = dict.fromkeys(key for target in targets for key in loader.graph.forwards_plan(target))
+    return [(loader.graph.nodes[key], False) for key in keys]
+
+
+def _refuse_unless_empty() -> None:
+    tables = connection.introspection.table_names()
+    for model in (Project, User):
+        if model._meta.db_table in tables and model._default_manager.exists():
+            raise Refusal(
+                "This installation has projects or people already, and a restore never writes "
+                "over them. Point ARGUENDO_HOME at a new folder, or DATABASE_URL at a new database."
+            )
+    if "django_migrations" in tables:
+        loader = MigrationLoader(connection)
+        if any(app not in loader.migrated_apps for app, _name in loader.applied_migrations):
+            raise Refusal("This database belongs to another program. Restore into a new one.")
+
+
+def _files_to_store(archive: zipfile.ZipFile) -> dict[str, zipfile.ZipInfo]:
+    """Leaves out those that are there already, as when only the database moves."""
+    files = {}
+    for entry in archive.infolist():
+        if not entry.filename.startswith(layout.FILES) or entry.is_dir():
+            continue
+        name = entry.filename.removeprefix(layout.FILES)
+        validate_file_name(name, allow_relative_path=True)
+        if not default_storage.exists(name):
+            files[name] = entry
+        elif _digest(default_storage.open(name)) != _digest(archive.open(entry)):
+            raise Refusal(
+                f"The stored file {name} differs from the backup's, and a restore never writes "
+                "over one. Point ARGUENDO_STORAGE at an empty place."
+            )
+    return files
+
+
+def _digest(file: Any) -> bytes:
+    digest = hashlib.sha256()
+    with file:
+        while chunk := file.read(1024 * 1024):
+            digest.update(chunk)
+    return digest.digest()
+
+
+def _drop_tables() -> None:
+    """`migrate` may have left empty tables, in a newer form than the backup's."""
+    ours = {model._meta.db_table for model in apps.get_models(include_auto_created=True)}
+    present = set(connection.introspection.table_names())
+    if "django_migrations" not in present:
+        return
+    loader = MigrationLoader(connection)
+    applied = [key for key in loader.applied_migrations if key in loader.graph.nodes]
+    ours.update(model._meta.db_table for model in layout.models_after(applied, loader))
+    with connection.schema_editor() as editor:
+        for table in sorted(present & {*ours, "django_migrations"}):
+            editor.execute(editor.sql_delete_table % {"table": editor.quote_name(table)})
+
+
+def _load_table(archive: zipfile.ZipFile, model: type[Model], about: dict[str, Any]) -> None:
+    table = model._meta.db_table
+    if sorted(about["columns"]) != sorted(rows.columns_of(model)):
+        raise ValueError(f"the columns of {table} are not those of its migrations")
+    with connection.cursor() as cursor:  # A migration may have added rows of its own.
+        cursor.execute(f"DELETE FROM {connection.ops.quote_name(table)}")
+    try:
+        rows.write_rows(model, about["columns"], _rows_in(archive, table))
+    except DataError as error:
+        raise Refusal(f"This database can't hold a row of {table}: {error}") from error
+    if model._base_manager.count() != about["rows"]:
+        raise ValueError(f"{table} should have {about['rows']} rows")
+    if about["last_id"]:
+        rows.set_last_id(model, about["last_id"])
+
+
+def _rows_in(archive: zipfile.ZipFile, table: str) -> Iterator[rows.Row]:
+    with io.TextIOWrapper(archive.open(layout.entry_of(table)), "utf-8", newline="\n") as lines:
+        yield from map(json.loads, lines)

@@ -32,18 +32,17 @@ def _explain(error: Exception) -> str:
     if isinstance(error, Refusal | ImproperlyConfigured | OSError):
         return str(error)
     if isinstance(error, DatabaseError | InterfaceError):
-        if _needs_migrating():
-            return f"the database is new or out of date. Run `{sys.argv[0]} migrate` first."
-        return f"the database failed: {error}"
+        return _database_fault() or f"the database failed: {error}"
     return f"{type(error).__name__}: {error}. Run again with --traceback for details."
 
 
-def _needs_migrating() -> bool:
+def _database_fault() -> str | None:
     from django.db import Error, connection
-    from django.db.migrations.executor import MigrationExecutor
+
+    from annotate.operations import health
 
     try:
-        executor = MigrationExecutor(connection)
-        return bool(executor.migration_plan(executor.loader.graph.leaf_nodes()))
+        connection.close()
+        return health.database_fault() or health.migrations_fault()
     except Error:
-        return False
+        return None

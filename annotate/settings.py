@@ -2,24 +2,23 @@
 
 import os
 from pathlib import Path
-from typing import Any
 from urllib.parse import urlsplit
 
-import dj_database_url
 from csp.constants import NONE, SELF
-from django.core.exceptions import ImproperlyConfigured
 
+from annotate import environment as env
 from annotate.api.settings import REST_FRAMEWORK as REST_FRAMEWORK
 from annotate.api.settings import SPECTACULAR_SETTINGS as SPECTACULAR_SETTINGS
 from annotate.home import prepare_home, secret_key
+from annotate.storage import storage_at
 
 PACKAGE = Path(__file__).resolve().parent
 # A wheel carries templates and static files inside the package; a checkout has them beside it.
 ASSETS = PACKAGE if (PACKAGE / "templates").is_dir() else PACKAGE.parent
 
 ARGUENDO_HOME = prepare_home()
-SECRET_KEY = os.environ.get("ARGUENDO_SECRET_KEY") or secret_key(ARGUENDO_HOME)
-DEBUG = os.environ.get("ARGUENDO_DEBUG") == "1"
+SECRET_KEY = env.text("ARGUENDO_SECRET_KEY") or secret_key(ARGUENDO_HOME)
+DEBUG = env.text("ARGUENDO_DEBUG") == "1"
 
 INSTALLED_APPS = [
     "annotate.operations",
@@ -50,6 +49,7 @@ INSTALLED_APPS = [
 ]
 
 MIDDLEWARE = [
+    "annotate.operations.proxies.client_address_middleware",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
@@ -91,40 +91,19 @@ STATICFILES_DIRS = [ASSETS / "static"]
 WHITENOISE_USE_FINDERS = True
 
 
-def _database() -> dict[str, Any]:
-    url = os.environ.get("DATABASE_URL")
-    database: dict[str, Any] = {
-        "ENGINE": "django.db.backends.sqlite3",
-        "NAME": str(ARGUENDO_HOME / "arguendo.sqlite3"),
-    }
-    if url:
-        try:
-            database = dict(dj_database_url.parse(url))
-        except ValueError as error:
-            raise ImproperlyConfigured(
-                "DATABASE_URL must look like postgres://user:password@host:5432/name."
-            ) from error
-    if database["ENGINE"].endswith("sqlite3"):
-        database["OPTIONS"] = {
-            "transaction_mode": "IMMEDIATE",
-            "timeout": 60,
-            "init_command": "PRAGMA journal_mode=WAL; PRAGMA cache_size=-32000",
-        }
-    return {**database, "CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}
-
-
-DATABASES = {"default": _database()}
+DATABASES = {"default": env.database(ARGUENDO_HOME)}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 MEDIA_ROOT = ARGUENDO_HOME / "files"
+STORAGE_LOCATION = env.text("ARGUENDO_STORAGE", str(MEDIA_ROOT))
 STORAGES = {
-    "default": {"BACKEND": "django.core.files.storage.FileSystemStorage"},
+    "default": storage_at(STORAGE_LOCATION),
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
 
-REDIS_URL = os.environ.get("REDIS_URL", "")
+REDIS_URL = env.redis_url()
 # A running job whose worker has been silent for this long is taken to have died.
-JOB_LEASE_SECONDS = float(os.environ.get("ARGUENDO_JOB_LEASE_SECONDS", "60"))
+JOB_LEASE_SECONDS = env.number("ARGUENDO_JOB_LEASE_SECONDS", 60, least=1)
 
 AUTH_USER_MODEL = "accounts.User"
 AUTHENTICATION_BACKENDS = [
@@ -147,15 +126,17 @@ AXES_RESET_ON_SUCCESS = True
 AXES_DISABLE_ACCESS_LOG = True
 
 # The address that colleagues type. An https one turns on secure cookies and trusts the proxy.
-PUBLIC_URL = os.environ.get("ARGUENDO_URL", "").rstrip("/")
-ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
-ALLOWED_HOSTS += os.environ.get("ARGUENDO_ALLOWED_HOSTS", "").replace(",", " ").split()
+PUBLIC_URL = env.public_url()
+NAMED_HOSTS = env.text("ARGUENDO_ALLOWED_HOSTS").replace(",", " ").split()
 if PUBLIC_URL:
-    _public = urlsplit(PUBLIC_URL)
-    if _public.scheme not in ("http", "https") or not _public.hostname:
-        raise ImproperlyConfigured("ARGUENDO_URL must look like https://arguendo.example.org.")
-    ALLOWED_HOSTS.append(_public.hostname)
-    CSRF_TRUSTED_ORIGINS = [f"{_public.scheme}://{_public.netloc}"]
+    _host = urlsplit(PUBLIC_URL).hostname or ""
+    NAMED_HOSTS.append(f"[{_host}]" if ":" in _host else _host)
+    CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *NAMED_HOSTS]
+SECURE_REDIRECT_EXEMPT = [r"^health/$"]
+TRUSTED_PROXIES = env.whole_number("ARGUENDO_PROXIES", int(PUBLIC_URL.startswith("https://")))
+# The middleware has found the visitor's address already; DRF would believe the header as it came.
+REST_FRAMEWORK["NUM_PROXIES"] = 0
 if PUBLIC_URL.startswith("https://"):
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
     SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
@@ -177,7 +158,7 @@ LANGUAGE_CODE = "en"
 LANGUAGES = [("en", "English"), ("es", "Español")]
 LANGUAGE_COOKIE_AGE = 365 * 24 * 60 * 60
 LOCALE_PATHS = [PACKAGE / "locale"]
-TIME_ZONE = os.environ.get("ARGUENDO_TIME_ZONE", "UTC")
+TIME_ZONE = env.time_zone()
 USE_TZ = True
 
 LOGGING = {
@@ -185,16 +166,21 @@ LOGGING = {
     "disable_existing_loggers": False,
     "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s %(message)s"}},
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
-    "root": {"handlers": ["stderr"], "level": os.environ.get("ARGUENDO_LOG_LEVEL", "WARNING")},
-    "loggers": {"django": {"handlers": [], "level": "ERROR"}, "waitress.queue": {"level": "ERROR"}},
+    # Libraries say a great deal below WARNING, and boto3 says secrets.
+    "root": {"handlers": ["stderr"], "level": "ERROR" if env.log_level() == "ERROR" else "WARNING"},
+    "loggers": {
+        "annotate": {"level": env.log_level()},
+        "django": {"handlers": [], "level": "ERROR"},
+        "waitress.queue": {"level": "ERROR"},
+    },
 }
 
-EMAIL_HOST = os.environ.get("ARGUENDO_EMAIL_HOST", "")
-EMAIL_PORT = int(os.environ.get("ARGUENDO_EMAIL_PORT", "587"))
-EMAIL_HOST_USER = os.environ.get("ARGUENDO_EMAIL_USER", "")
+EMAIL_HOST = env.text("ARGUENDO_EMAIL_HOST")
+EMAIL_PORT = env.whole_number("ARGUENDO_EMAIL_PORT", 587, least=1)
+EMAIL_HOST_USER = env.text("ARGUENDO_EMAIL_USER")
 EMAIL_HOST_PASSWORD = os.environ.get("ARGUENDO_EMAIL_PASSWORD", "")
 EMAIL_USE_SSL = EMAIL_PORT == 465
 EMAIL_USE_TLS = EMAIL_PORT == 587
 EMAIL_TIMEOUT = 10
-DEFAULT_FROM_EMAIL = os.environ.get("ARGUENDO_EMAIL_FROM", "arguendo@localhost")
+DEFAULT_FROM_EMAIL = env.text("ARGUENDO_EMAIL_FROM", "arguendo@localhost")
 CAN_SEND_MAIL = bool(EMAIL_HOST)

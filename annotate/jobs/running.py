@@ -92,12 +92,17 @@ def run_job(job_id: int) -> bool:
             job = Job.objects.get(pk=job_id)
     except IntegrityError:
         return False  # Another job with its key is running; this one keeps waiting.
+    logger.info("Job %s (%s) started, attempt %s", job.pk, job.kind, job.attempts)
     try:
         execute(job)
-    except (Cancelled, Refusal):
-        pass  # The job's row says so.
+    except Cancelled:
+        logger.info("Job %s (%s) was cancelled", job.pk, job.kind)
+    except (Refusal, OperationalError, InterfaceError) as error:
+        logger.warning("Job %s (%s) stopped: %s", job.pk, job.kind, error)
     except Exception:
         logger.exception("Job %s (%s) failed", job.pk, job.kind)
+    else:
+        logger.info("Job %s (%s) is done", job.pk, job.kind)
     return True
 
 

@@ -2,7 +2,8 @@
 
 import logging
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from datetime import timedelta
 
 from django.conf import settings
@@ -42,6 +43,13 @@ def sweep() -> None:
     Worker.objects.filter(seen_at__lt=now - timedelta(days=1)).delete()
 
 
+def deliver_successor(job_id: int) -> None:
+    """The job that waited for this one's key was turned away when its message came."""
+    key = Job.objects.filter(pk=job_id).exclude(key="").values("key")
+    for job in Job.objects.filter(key__in=key, state=Job.State.QUEUED):
+        deliver(job)
+
+
 def run_due_chores() -> None:
     now = timezone.now()
     for name, (every_seconds, function) in CHORES.items():
@@ -59,24 +67,29 @@ def start_upkeep(queues: Sequence[str], stop: threading.Event) -> None:
         fields = {"queues": list(queues), "device": device, "seen_at": timezone.now()}
         Worker.objects.update_or_create(name=worker_name(), defaults=fields)
 
-    def keep_up() -> None:
+    def repeat(*steps: Callable[[], None]) -> None:
         while not stop.is_set():
             try:
-                report_alive()
-                sweep()
-                run_due_chores()
+                for step in steps:
+                    step()
             except Error as error:
                 logger.warning("Can't reach the database: %s", error)
                 connection.close()
+            except Exception:
+                logger.exception("Upkeep failed")
             stop.wait(settings.JOB_LEASE_SECONDS / 4)
 
     device = describe_device()
-    threading.Thread(target=keep_up, daemon=True).start()
+    logger.info("Worker %s serves %s on %s", worker_name(), ", ".join(queues), device)
+    # Apart, so that a slow chore does not make the worker look dead.
+    for steps in ([report_alive], [sweep, run_due_chores]):
+        threading.Thread(target=repeat, args=steps, daemon=True).start()
 
 
 def sign_off() -> None:
     """Leave the list of workers, and let the next sweep take over this worker's jobs."""
-    Worker.objects.filter(name=worker_name()).delete()
-    Job.objects.filter(worker=worker_name(), state=Job.State.RUNNING).update(
-        lease_expires_at=timezone.now()
-    )
+    with suppress(Error):  # Leases run out anyway.
+        Worker.objects.filter(name=worker_name()).delete()
+        Job.objects.filter(worker=worker_name(), state=Job.State.RUNNING).update(
+            lease_expires_at=timezone.now()
+        )

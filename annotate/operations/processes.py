@@ -1,27 +1,35 @@
-"""The worker processes that `serve` keeps beside the web server."""
+"""The processes that `serve` keeps beside itself: workers, and further web processes."""
 
 import logging
+import os
 import subprocess
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from django.conf import settings
 
+from annotate.jobs.queues import Queue
+
 logger = logging.getLogger(__name__)
 
 SECONDS_BEFORE_RESTART = 3
+SECONDS_TO_STOP = 8
+
+
+def worker_commands() -> list[list[str]]:
+    # A Celery worker runs one job at a time, so each queue gets a process of its own.
+    options = [[f"--queue={queue}"] for queue in Queue.values] if settings.REDIS_URL else [[]]
+    return [["worker", "--beside-server", *option] for option in options]
 
 
 @contextmanager
-def workers_running() -> Iterator[None]:
-    # A Celery worker runs one job at a time, so training gets a process of its own.
-    apart = [["--queue=general", "--queue=suggestions"], ["--queue=training"]]
+def kept_running(commands: list[list[str]], shared_sockets: Sequence[int]) -> Iterator[None]:
     stop = threading.Event()
     keepers = [
-        threading.Thread(target=_keep_running, args=[options, stop])
-        for options in (apart if settings.REDIS_URL else [[]])
+        threading.Thread(target=_keep_running, args=[command, shared_sockets, stop])
+        for command in commands
     ]
     for keeper in keepers:
         keeper.start()
@@ -33,18 +41,27 @@ def workers_running() -> Iterator[None]:
             keeper.join()
 
 
-def _keep_running(options: list[str], stop: threading.Event) -> None:
-    command = [sys.executable, "-m", "annotate", "worker", "--beside-server", *options]
+def _keep_running(command: list[str], sockets: Sequence[int], stop: threading.Event) -> None:
+    # -P keeps the current folder's modules out. Relative paths still mean what they did.
+    environment = {**os.environ}
+    if settings.ASSETS != settings.PACKAGE:  # A checkout, which need not be installed.
+        paths = [str(settings.PACKAGE.parent), os.environ.get("PYTHONPATH")]
+        environment["PYTHONPATH"] = os.pathsep.join(filter(None, paths))
     while not stop.is_set():
         with subprocess.Popen(
-            command, stdin=subprocess.PIPE, cwd=settings.PACKAGE.parent
-        ) as worker:
-            while worker.poll() is None and not stop.wait(0.5):
+            [sys.executable, "-P", "-m", "annotate", *command],
+            env=environment,
+            stdin=subprocess.PIPE,
+            pass_fds=sockets if command[0] == "serve" else (),
+        ) as process:
+            while process.poll() is None and not stop.wait(0.5):
                 pass
-            worker.terminate()
+            process.terminate()
             try:
-                worker.wait(5)
+                process.wait(SECONDS_TO_STOP)
             except subprocess.TimeoutExpired:
-                worker.kill()
+                process.kill()
         if not stop.wait(SECONDS_BEFORE_RESTART):
-            logger.warning("The worker ended with status %s; restarting it.", worker.returncode)
+            logger.warning(
+                "`%s` ended with status %s; restarting it.", command[0], process.returncode
+            )

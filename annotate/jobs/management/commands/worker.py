@@ -1,7 +1,7 @@
 import os
 import signal
-import sys
 import threading
+import warnings
 from argparse import SUPPRESS
 from typing import Any
 
@@ -9,6 +9,8 @@ from django.conf import settings
 from django.core.management.base import BaseCommand, CommandParser
 
 from annotate.jobs import embedded
+from annotate.jobs.devices import usable_cores
+from annotate.jobs.parent import stop_with_parent
 from annotate.jobs.queues import Queue
 
 
@@ -29,8 +31,12 @@ class Command(BaseCommand):
         if beside_server:
             _yield_to_server()
         if settings.REDIS_URL:
+            from celery.exceptions import SecurityWarning
+
             from annotate.jobs.broker import app
 
+            # Celery warns root of pickled messages, which it is not set to accept.
+            warnings.filterwarnings("ignore", category=SecurityWarning)
             quiet = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
             app.worker_main(["--quiet", "worker", "--queues", ",".join(queues), *quiet])
             return
@@ -44,13 +50,8 @@ class Command(BaseCommand):
 
 def _yield_to_server() -> None:
     """Leave the server a core and the priority, and stop when it does, however it ends."""
-    threads = str(max(1, (os.cpu_count() or 2) - 1))
+    threads = str(max(1, usable_cores() - 1))
     for variable in ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
         os.environ.setdefault(variable, threads)
     os.nice(10)
-
-    def stop_with_server() -> None:
-        os.read(sys.stdin.fileno(), 1)  # The server holds the other end of this pipe.
-        os.kill(os.getpid(), signal.SIGTERM)
-
-    threading.Thread(target=stop_with_server, daemon=True).start()
+    stop_with_parent()

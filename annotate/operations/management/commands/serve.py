@@ -1,50 +1,80 @@
-import signal
-import sys
-from contextlib import nullcontext
+import socket
+from argparse import SUPPRESS
 from typing import Any
 
 from django.conf import settings
 from django.core.management import call_command
 from django.core.management.base import BaseCommand, CommandError, CommandParser
-from django.core.wsgi import get_wsgi_application
-from waitress import create_server
 
 from annotate.accounts.services import issue_setup_path
-from annotate.operations.workers import workers_running
+from annotate.jobs.parent import stop_with_parent
+from annotate.operations import health, web
+from annotate.operations.processes import kept_running, worker_commands
 
 
 class Command(BaseCommand):
     help = "Migrate the database, then run the web server and a worker."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("--host", default="127.0.0.1")
+        parser.add_argument("--host", default="127.0.0.1", help="0.0.0.0 lets colleagues in")
         parser.add_argument("--port", type=int, default=8000)
+        parser.add_argument(
+            "--processes",
+            type=int,
+            help="web processes (default: 1 on SQLite; on PostgreSQL one a core, up to 4)",
+        )
         parser.add_argument("--no-worker", action="store_true", help="workers run elsewhere")
+        parser.add_argument("--shared-socket", type=int, help=SUPPRESS)
 
-    def handle(self, *args: Any, host: str, port: int, no_worker: bool, **_: Any) -> None:
+    def handle(self, *args: Any, host: str, port: int, **options: Any) -> None:
+        web.allow_host(host)
+        if options["shared_socket"] is not None:
+            stop_with_parent()
+            web.answer_requests(socket.socket(fileno=options["shared_socket"]))
+            return
+        processes = (
+            web.default_processes() if options["processes"] is None else options["processes"]
+        )
+        if processes < 1:
+            raise CommandError("--processes must be 1 or more.")
+
+        with web.bind(host, port) as listener:
+            self._prepare()
+            self._announce(host, listener.getsockname()[1])
+            sibling = [
+                "serve",
+                "--skip-checks",
+                f"--host={host}",
+                f"--shared-socket={listener.fileno()}",
+            ]
+            commands = [sibling] * (processes - 1)
+            commands += [] if options["no_worker"] else worker_commands()
+            with kept_running(commands, [listener.fileno()]):
+                web.answer_requests(listener)
+
+    def _prepare(self) -> None:
+        if fault := health.database_fault():
+            raise CommandError(fault)
         call_command("migrate", verbosity=0)
-        try:
-            server = create_server(
-                get_wsgi_application(),
-                host=host,
-                port=port,
-                threads=8,
-                connection_limit=1000,
-                asyncore_use_poll=True,
-                # Django decides whether to believe X-Forwarded-Proto.
-                clear_untrusted_proxy_headers=False,
-            )
-        except (OSError, ValueError) as error:
-            raise CommandError(f"Can't listen on {host}:{port}: {error}. Try --port.") from error
-        if host not in ("0.0.0.0", "::"):
-            settings.ALLOWED_HOSTS.append(host)
-        url = settings.PUBLIC_URL or f"http://{host}:{port}"
+        if fault := health.migrations_fault():
+            raise CommandError(fault)
+        # Annotation can go on without these.
+        for fault in filter(None, [health.redis_fault(), health.storage_fault()]):
+            self.stderr.write(f"Warning: {fault}")
+
+    def _announce(self, host: str, port: int) -> None:
+        is_open = host in web.EVERY_INTERFACE
+        url = (
+            settings.PUBLIC_URL
+            or f"http://{'localhost' if is_open else web.as_in_url(host)}:{port}"
+        )
         self.stdout.write(f"Arguendo is at {url}/")
+        if is_open and not settings.PUBLIC_URL:
+            self.stdout.write(
+                f"Colleagues can use this machine's name or address, with port {port}. Without "
+                "HTTPS their passwords cross the network in the clear: see docs/operating.md."
+            )
         if setup_path := issue_setup_path():
             self.stdout.write("Create the first manager with this one-time link:")
             self.stdout.write(url + setup_path)
         self.stdout.flush()
-
-        signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
-        with nullcontext() if no_worker else workers_running():
-            server.run()

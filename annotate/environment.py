@@ -1,0 +1,96 @@
+"""Reading settings from the environment, with messages that name the variable at fault."""
+
+import logging
+import math
+import os
+import zoneinfo
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+import dj_database_url
+from django.core.exceptions import ImproperlyConfigured
+
+
+def text(name: str, default: str = "") -> str:
+    """An empty variable counts as unset, since Compose and systemd pass those on."""
+    return os.environ.get(name, "").strip() or default
+
+
+def number(name: str, default: float, *, least: float = 0) -> float:
+    try:
+        value = float(text(name) or default)
+    except ValueError:
+        value = math.nan
+    if not least <= value < math.inf:
+        raise ImproperlyConfigured(f"{name} must be a number, {least:g} or more.")
+    return value
+
+
+def whole_number(name: str, default: int, *, least: int = 0) -> int:
+    value = text(name, str(default))
+    if not value.isdecimal() or int(value) < least:
+        raise ImproperlyConfigured(f"{name} must be a whole number, {least} or more.")
+    return int(value)
+
+
+def database(home: Path) -> dict[str, Any]:
+    found: dict[str, Any] = {
+        "ENGINE": "django.db.backends.sqlite3",
+        "NAME": str(home / "arguendo.sqlite3"),
+    }
+    if url := text("DATABASE_URL"):
+        try:
+            found = dict(dj_database_url.parse(url))
+        except ValueError:
+            found = {"ENGINE": ""}
+    if found["ENGINE"] == "django.db.backends.sqlite3":
+        found["OPTIONS"] = {
+            "transaction_mode": "IMMEDIATE",
+            "timeout": 60,
+            "init_command": "PRAGMA journal_mode=WAL; PRAGMA cache_size=-32000; "
+            "PRAGMA synchronous=FULL; PRAGMA journal_size_limit=67108864",
+        }
+    elif found["ENGINE"] == "django.db.backends.postgresql":
+        found["OPTIONS"] = {"connect_timeout": 10, **found.get("OPTIONS", {})}
+    else:
+        raise ImproperlyConfigured(
+            "DATABASE_URL must look like postgres://user:password@host:5432/name, with any "
+            "punctuation in the password percent-encoded. Leave it unset for SQLite."
+        )
+    return {**found, "CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}
+
+
+def redis_url() -> str:
+    url = text("REDIS_URL")
+    if url and not url.startswith(("redis://", "rediss://", "redis+socket://")):
+        raise ImproperlyConfigured("REDIS_URL must look like redis://host:6379/0.")
+    return url
+
+
+def public_url() -> str:
+    url = text("ARGUENDO_URL").rstrip("/")
+    parts = urlsplit(url)
+    if url and (parts.scheme not in ("http", "https") or not parts.hostname or parts.path):
+        raise ImproperlyConfigured(
+            "ARGUENDO_URL must look like https://arguendo.example.org, with no path."
+        )
+    return url
+
+
+def log_level() -> str:
+    level = text("ARGUENDO_LOG_LEVEL", "INFO").upper()
+    if level not in logging.getLevelNamesMapping():
+        raise ImproperlyConfigured("ARGUENDO_LOG_LEVEL must be DEBUG, INFO, WARNING or ERROR.")
+    return level
+
+
+def time_zone() -> str:
+    name = text("ARGUENDO_TIME_ZONE", "UTC")
+    try:
+        zoneinfo.ZoneInfo(name)
+    except (zoneinfo.ZoneInfoNotFoundError, ValueError, OSError):
+        raise ImproperlyConfigured(
+            "ARGUENDO_TIME_ZONE must be the name of a time zone, such as America/Santiago."
+        ) from None
+    return name

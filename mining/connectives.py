@@ -75,7 +75,7 @@ _ENGLISH = Connectives(
         "|as a matter of fact|at the same time|(?:after|above) all|on the contrary|for me|to me"
         r"|for one thing|for another|needless to say|as (?:we all know|you can see)|that is to say"
         r"|to be (?:more )?\w+|by way of conclusion|on the whole|no doubt|without (?:a )?doubt",
-        framing=rf"(?:[\w'’]+,? ){{0,12}}?(?:{_EN_REPORT}) that|{_EN_BELIEF}(?! with| to)",
+        framing=rf"(?:[\w'’]+ ){{0,12}}?(?:{_EN_REPORT}) that|{_EN_BELIEF}(?! with| to)",
     ),
     joint=_joint(
         anywhere="because(?! of)|and therefore",

@@ -38,53 +38,82 @@ class BioCrf(nn.Module):
         with torch.autocast(padded.device.type, enabled=False):
             return -self.crf(padded, nn.utils.rnn.pad_sequence(list(tags)).to(mask.device), mask)
 
-    def viterbi(self, emissions: Tensor) -> list[Segment]:
-        """The spans of the best tag sequence, each with its probability."""
-        (tags,) = self.crf.decode(*_pad([emissions]))
-        lattice = self.lattice(emissions)
-        segments = []
-        for start, tag in enumerate(tags):
-            if tag % 2:
-                end = start + 1
-                while end < len(tags) and tags[end] == tag + 1:
-                    end += 1
-                chance = lattice.chances(start, end)[-1, tag // 2]
-                segments.append(Segment(start, end, LABELS[tag // 2], float(chance)))
-        return segments
+    def quick_loss(self, emissions: Sequence[Tensor], tags: Sequence[Tensor]) -> Tensor:
+        """The same value and gradient as `loss`, several times sooner.
 
-    def lattice(self, emissions: Tensor) -> "Lattice":
-        """Run the forward-backward algorithm, rescaled at each word."""
-        scores, steps, first, last = (
-            tensor.detach().cpu().double().numpy()
-            for tensor in (
-                emissions,
-                self.crf.transitions,
-                self.crf.start_transitions,
-                self.crf.end_transitions,
+        The gradient is expected counts less observed ones, so autograd need not walk word by word.
+        """
+        padded, mask = _pad(emissions)
+        chain = self._chain(padded, mask)
+        truth = np.eye(TAGS)[nn.utils.rnn.pad_sequence(list(tags)).numpy()]
+        truth *= mask.cpu().numpy()[..., None]
+        steps = truth[:-1].reshape(-1, TAGS).T @ truth[1:].reshape(-1, TAGS)
+        lasts = [len(rows) - 1 for rows in emissions], range(len(emissions))
+
+        def score(words: np.ndarray, steps: np.ndarray) -> Tensor:
+            counts = words, steps, words[0].sum(axis=0), words[lasts].sum(axis=0)
+            pairs = zip(counts, (padded, *self._transitions()), strict=True)
+            return sum((scores.new_tensor(count) * scores).sum() for count, scores in pairs)
+
+        expected_steps = np.einsum("wsi,wsij->ij", chain.marginals[:-1], chain.moves)
+        expected = score(chain.marginals, expected_steps)
+        return expected - expected.detach() + chain.log_total - score(truth, steps)
+
+    def viterbi(self, emissions: Sequence[Tensor]) -> list[list[Segment]]:
+        """For each sequence, the spans of its best tags, each with its probability."""
+        best = self.crf.decode(*_pad(emissions))
+        return [list(_spans(*pair)) for pair in zip(best, self.lattices(emissions), strict=True)]
+
+    def lattices(self, emissions: Sequence[Tensor]) -> list["Lattice"]:
+        chain = self._chain(*_pad(emissions))
+        moves = np.pad(chain.moves, ((0, 1), (0, 0), (0, 0), (0, 0)))
+        return [
+            Lattice(
+                begins=chain.marginals[: len(rows), index][:, _BEGIN],
+                enters=moves[: len(rows), index][:, _BEGIN, _INSIDE],
+                stays=moves[: len(rows), index][:, _INSIDE, _INSIDE],
             )
-        )
-        weights = np.exp(np.maximum(scores - scores.max(axis=1, keepdims=True), -200))
-        steps = np.exp(steps)
-        ahead = np.empty_like(weights)
-        behind = np.exp(last)
-        for index in range(len(weights) - 1, -1, -1):
-            ahead[index] = weights[index] * behind
-            ahead[index] /= ahead[index].sum()
-            behind = steps @ ahead[index]
-        # Given the words, the tags are a Markov chain with these steps.
-        moves = steps * ahead[1:, None, :]
-        moves /= moves.sum(axis=2, keepdims=True)
-        marginals = np.empty_like(weights)
-        marginals[0] = np.exp(first) * ahead[0]
-        marginals[0] /= marginals[0].sum()
-        for index, move in enumerate(moves):
-            marginals[index + 1] = marginals[index] @ move
-        stop = np.zeros((1, len(LABELS)))
-        return Lattice(
-            begins=marginals[:, _BEGIN],
-            enters=np.concatenate([moves[:, _BEGIN, _INSIDE], stop]),
-            stays=np.concatenate([moves[:, _INSIDE, _INSIDE], stop]),
-        )
+            for index, rows in enumerate(emissions)
+        ]
+
+    def _transitions(self) -> tuple[Tensor, Tensor, Tensor]:
+        return self.crf.transitions, self.crf.start_transitions, self.crf.end_transitions
+
+    def _chain(self, padded: Tensor, mask: Tensor) -> "_Chain":
+        """The forward-backward algorithm, rescaled at each word."""
+        scores = padded.detach().cpu().double().numpy()
+        steps, first, last = (t.detach().cpu().double().exp().numpy() for t in self._transitions())
+        present = mask.cpu().numpy()[..., None]
+        peaks = scores.max(axis=2, keepdims=True)
+        ahead = np.exp(np.maximum(scores - peaks, -200))
+        sums = np.empty_like(peaks)
+        behind = last
+        for word in range(len(ahead) - 1, -1, -1):
+            ahead[word] *= behind
+            sums[word] = ahead[word].sum(axis=1, keepdims=True)
+            ahead[word] /= sums[word]
+            behind = np.where(present[word], ahead[word] @ steps.T, last)
+        moves = steps * ahead[1:, :, None, :]
+        moves *= present[1:, ..., None] / moves.sum(axis=3, keepdims=True)
+        marginals = np.empty_like(ahead)
+        totals = (first * ahead[0]).sum(axis=1, keepdims=True)
+        marginals[0] = first * ahead[0] / totals
+        for word, move in enumerate(moves):
+            marginals[word + 1] = np.einsum("si,sij->sj", marginals[word], move)
+        log_total = np.log(totals).sum() + ((peaks + np.log(sums)) * present).sum()
+        return _Chain(marginals, moves, float(log_total))
+
+
+@dataclass(frozen=True)
+class _Chain:
+    """Given the words, the tags are a Markov chain. Past a sequence's end all chances are zero.
+
+    `marginals` is (words, sequences, TAGS) and `moves` is (words - 1, sequences, TAGS, TAGS).
+    """
+
+    marginals: np.ndarray
+    moves: np.ndarray
+    log_total: float
 
 
 @dataclass(frozen=True)
@@ -107,6 +136,16 @@ class Lattice:
             chances = self.chances(start, len(self.begins))
             for last in np.flatnonzero(chances.sum(axis=1) >= least).tolist():
                 yield start, start + last + 1, chances[last]
+
+
+def _spans(tags: list[int], lattice: Lattice) -> Iterator[Segment]:
+    for start, tag in enumerate(tags):
+        if tag % 2:
+            end = start + 1
+            while end < len(tags) and tags[end] == tag + 1:
+                end += 1
+            chance = lattice.chances(start, end)[-1, tag // 2]
+            yield Segment(start, end, LABELS[tag // 2], float(chance))
 
 
 def _pad(emissions: Sequence[Tensor]) -> tuple[Tensor, Tensor]:

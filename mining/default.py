@@ -148,7 +148,7 @@ class DefaultMiner(NeuralMiner, Learner):
                 answers = torch.cat([lesson.answers for lesson in batch]).to(self.device)
                 together = Judgement(*map(torch.cat, zip(*judgements, strict=True)))
                 losses.append(_judgement_loss(together, answers))
-        return (self.crf.loss(emissions, tags) + sum(losses)) / len(batch) / len(self.members)
+        return (self.crf.quick_loss(emissions, tags) + sum(losses)) / len(batch) / len(self.members)
 
     def _read(self, layouts: Sequence[Layout]) -> list[_Reading]:
         passages = [self.encoder.read(x, range(len(x.words)), title="text") for x in layouts]
@@ -195,7 +195,7 @@ class DefaultMiner(NeuralMiner, Learner):
         for index, reading in enumerate(readings):
             layout = reading.layout
             emissions = torch.stack([scores[index] for _, scores in views]).mean(0)
-            lattices = [self.crf.lattice(rows) for rows in _by_paragraph(layout, emissions)]
+            lattices = self.crf.lattices(_by_paragraph(layout, emissions))
             proposed, tagged = propose(layout, lattices)
             if not proposed:
                 structures.append(Structure())

@@ -60,9 +60,8 @@ class NeuralMiner(nn.Module):
         return next(module for module in self.modules() if isinstance(module, Encoder))
 
     def inherit(self, other: Self) -> None:
-        """Take over the weights of a miner of the same shape. The encoder is already its twin."""
-        kept = {n: w for n, w in other.state_dict().items() if "encoder.model." not in n}
-        self.load_state_dict(kept, strict=False)
+        """Take over the weights of a miner of the same shape."""
+        self.load_state_dict(other.state_dict())
         self.learned = dict(other.learned)
         self.inherited = True
 

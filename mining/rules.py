@@ -27,11 +27,11 @@ _FEWEST_WORDS_BESIDE_A_JOINT = 4
 # How often each kind of suggestion is exactly right on the training part of Argument Annotated
 # Essays, by label and by whether a connective pointed to it.
 _CONFIDENCE = {
-    (MAJOR_CLAIM, True): 0.6,
-    (MAJOR_CLAIM, False): 0.37,
-    (CLAIM, True): 0.61,
+    (MAJOR_CLAIM, True): 0.56,
+    (MAJOR_CLAIM, False): 0.35,
+    (CLAIM, True): 0.6,
     (CLAIM, False): 0.4,
-    (PREMISE, True): 0.67,
+    (PREMISE, True): 0.68,
     (PREMISE, False): 0.76,
 }
 

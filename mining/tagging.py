@@ -30,10 +30,11 @@ class Tagger(Submodule):
         return self.crf.loss(emissions, tags) / len(batch)
 
     def rank(self, unit: Unit, scores: Tensor) -> list[Segment]:
+        paragraphs, emissions = zip(*_paragraphs(unit, scores), strict=True)
         return [
             Segment(start + paragraph.start, end + paragraph.start, label, score)
-            for paragraph, rows in _paragraphs(unit, scores)
-            for start, end, label, score in self.crf.viterbi(rows)
+            for paragraph, found in zip(paragraphs, self.crf.viterbi(emissions), strict=True)
+            for start, end, label, score in found
         ]
 
 

@@ -1,0 +1,1 @@
+"""The essay recipes on Argument Annotated Essays: `python -m benchmarks.essays`."""

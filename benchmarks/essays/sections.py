@@ -1,0 +1,165 @@
+"""Each section trains what it needs, or finds it in the work folder, and yields its figures."""
+
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any
+
+from benchmarks.essays.bench import Bench, stopwatch
+from benchmarks.report import Figure
+from mining.learning import build
+from mining.rules import RuleMiner
+from mining.structures import LABELS
+
+SMALL_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+# The paper's own settings take many hours on a CPU. With so few steps, the steps must be longer.
+REDUCED = {
+    "encoder": SMALL_ENCODER,
+    "layers": 4,
+    "tuned_layers": 4,
+    "epochs": 3,
+    "batch_size": 2,
+    "encoder_learning_rate": 2e-4,
+    "learning_rate": 2e-3,
+}
+TINY = REDUCED | {"encoder": "google/bert_uncased_L-2_H-128_A-2", "encoder_learning_rate": 5e-4}
+TARGER = {"encoder": SMALL_ENCODER, "epochs": 6, "learning_rate": 3e-3}
+_TIMED_ESSAYS = 16
+
+
+def rules(bench: Bench) -> Iterator[Figure]:
+    predict = RuleMiner().predict
+    dev = bench.score("dev", predict(bench.essays("dev")), "rules")
+    yield Figure("rules, dev: F_micro", 100 * dev["f_micro"], at_least=48)
+    test = bench.score("test", predict(bench.essays("test")), "rules")
+    yield from f_scores("rules, test", test)
+    yield from _help_given("rules, test", test)
+
+
+def small(bench: Bench) -> Iterator[Figure]:
+    miner, seconds = bench.trained("default", {"encoder": SMALL_ENCODER, "epochs": 2})
+    to_beat = bench.score("dev", RuleMiner().predict(bench.essays("dev")), "rules")["f_micro"]
+    name = "default with MiniLM, 2 epochs"
+    yield Figure(f"{name}, dev: F_micro", 100 * max(miner.history), at_least=100 * to_beat)
+    yield from training_time(name, seconds)
+
+
+def default(bench: Bench) -> Iterator[Figure]:
+    miner, seconds = bench.trained("default")
+    yield Figure("default, dev: F_micro", 100 * max(miner.history))
+    test = bench.score("test", miner.predict(bench.essays("test")), "default")
+    yield from f_scores("default, test", test, {"F_micro": 76, "F_macro": 73})
+    yield from _help_given("default, test", test, relations=45)
+    yield from training_time("default", seconds, minutes=30)
+
+
+def curve(bench: Bench) -> Iterator[Figure]:
+    """Each model's last epoch, so that dev, which scores it, has not chosen it."""
+    untrained = bench.score("dev", RuleMiner().predict(bench.essays("dev")), "rules")
+    yield Figure("dev F_micro from 0 essays", 100 * untrained["f_micro"])
+    for essays in (10, 25, 50, None):
+        miner, _ = bench.trained("default", essays=essays)
+        count = essays or len(bench.splits["train"])
+        yield Figure(f"dev F_micro from {count} essays", 100 * miner.history[-1])
+
+
+def speed(bench: Bench) -> Iterator[Figure]:
+    """Untrained weights cost `paper` as much time as trained ones."""
+    miner, _ = bench.trained("default")
+    essays = bench.essays("dev")[:_TIMED_ESSAYS]
+    contenders = {"default": miner, "paper with BERT-base": build("paper", "en", {})}
+    totals = {name: {"wall": 0.0, "cpu": 0.0} for name in contenders}
+    for contender in contenders.values():
+        contender.predict(bench.essays("train")[:1])
+    # In turns, so that a change in the machine's load falls on both.
+    for first in range(0, len(essays), 4):
+        for name, contender in contenders.items():
+            with stopwatch() as seconds:
+                contender.predict(essays[first : first + 4])
+            totals[name] = {clock: totals[name][clock] + seconds[clock] for clock in seconds}
+    for name, total in totals.items():
+        yield Figure(f"{name}: essays a CPU second", len(essays) / total["cpu"])
+    ours, theirs = totals.values()
+    yield Figure(
+        "default against paper: speed in CPU time", theirs["cpu"] / ours["cpu"], at_least=5
+    )
+    yield Figure("default against paper: speed on the clock", theirs["wall"] / ours["wall"])
+
+
+def int8(bench: Bench) -> Iterator[Figure]:
+    """The same trained networks, reading through the int8 and the full-precision encoder."""
+    miner, _ = bench.trained("default")
+    scores, times = [], []
+    for wanted in (True, False):
+        miner.encoder.use_int8(wanted)
+        with stopwatch() as seconds:
+            predicted = miner.predict(bench.essays("dev"))
+        scores.append(100 * bench.score("dev", predicted, f"default, int8 {wanted}")["f_micro"])
+        times.append(seconds["cpu"])
+    yield Figure("int8: dev F_micro given up", scores[1] - scores[0], at_most=0.5)
+    yield Figure("int8: speed against full precision", times[1] / times[0])
+
+
+def dropout(bench: Bench) -> Iterator[Figure]:
+    for rate in (0.1, 0.2, 0.3):
+        miner, _ = bench.trained("paper", TINY | {"dropout": rate})
+        dev = bench.score("dev", miner.predict(bench.essays("dev")), f"paper, dropout {rate}")
+        yield Figure(f"paper with BERT-tiny, dropout {rate}, dev: F_micro", 100 * dev["f_micro"])
+
+
+def paper(bench: Bench) -> Iterator[Figure]:
+    miner, seconds = bench.trained("paper", REDUCED)
+    essays = bench.essays("test")
+    for name, predict in (("paper before fusion", miner.before_fusion), ("paper", miner.predict)):
+        yield from f_scores(f"{name}, test", bench.score("test", predict(essays), name))
+    for label, count in miner.learned["top"].items():
+        yield Figure(f"paper: {label} spans kept", count)
+    yield Figure("paper: overlap threshold", miner.learned["overlap_threshold"])
+    yield from training_time("paper", seconds)
+
+
+def baselines(bench: Bench) -> Iterator[Figure]:
+    # As in the paper, BERT-CRF on essays is the very model that finds the premises.
+    on_essays: Any = build("bert-crf", "en", REDUCED)
+    on_essays.tagger = bench.trained("paper", REDUCED)[0].submodules["Premise"]
+    miners = {
+        "BERT-CRF on essays": on_essays,
+        "BERT-CRF on paragraphs": bench.trained("bert-crf", REDUCED | {"scale": "paragraph"})[0],
+        "TARGER on essays": bench.trained("targer", TARGER | {"scale": "essay", "batch_size": 2})[
+            0
+        ],
+        "TARGER on paragraphs": bench.trained("targer", TARGER | {"batch_size": 8})[0],
+    }
+    for name, miner in miners.items():
+        test = bench.score("test", miner.predict(bench.essays("test")), name)
+        yield from f_scores(f"{name}, test", test)
+
+
+SECTIONS: dict[str, Callable[[Bench], Iterator[Figure]]] = {
+    section.__name__: section
+    for section in (rules, small, default, curve, speed, int8, dropout, paper, baselines)
+}
+
+
+def f_scores(
+    name: str, scores: Mapping[str, Any], targets: Mapping[str, float] = {}
+) -> Iterator[Figure]:
+    for measure in ("F_micro", "F_macro"):
+        yield Figure(f"{name}: {measure}", 100 * scores[measure.lower()], targets.get(measure))
+    for label in LABELS:
+        yield Figure(f"{name}: F of {label}", 100 * scores["by_type"][label]["f1"])
+
+
+def training_time(
+    name: str, seconds: Mapping[str, float], minutes: float | None = None
+) -> Iterator[Figure]:
+    yield Figure(f"{name}: CPU minutes of training", seconds["cpu"] / 60, at_most=minutes)
+    yield Figure(f"{name}: minutes of training on the clock", seconds["wall"] / 60)
+
+
+def _help_given(
+    name: str, scores: Mapping[str, Any], relations: float | None = None
+) -> Iterator[Figure]:
+    yield Figure(f"{name}: relations F1", 100 * scores["relations_f1"], at_least=relations)
+    yield Figure(f"{name}: stance F1", 100 * scores["stance_f1"])
+    yield Figure(f"{name}: calibration error", 100 * scores["calibration_error"])
+    for kind, count in scores["edits"].items():
+        yield Figure(f"{name}: edits, {kind.replace('_', ' ')}", count)

@@ -5,7 +5,7 @@ from typing import Any
 
 from annotate.exchange import limits
 from annotate.exchange.context import Context
-from annotate.exchange.names import keyword, tidy_name
+from annotate.exchange.names import keyword
 from annotate.exchange.records import NORMALISATION_PARTS, ArgumentRecord, Normalisation
 from annotate.exchange.report import FaultError
 from annotate.exchange.values import as_object, as_text, parse_json, within
@@ -62,17 +62,22 @@ def build_argument(
     mode = mode and context.labels.resolve("mode", mode)
     normalisation = None if _PHRASE_ROLES.isdisjoint(cells) else _normalisation(cells)
     person = context.person(cells.get("annotator", ""))
+    unanswered = not (concept or open_concept or cells.get("concept"))
+    no_concept = unanswered and "concept" in str(cells.get("labelled"))
+    # A topic that only the concept gave stays out of the id, which labels must not change.
+    given_topic = topic if cells.get("topic", "").strip() else ""
     return ArgumentRecord(
-        id=context.item_id(cells.get("id", ""), text, person, topic, open_concept),
+        id=context.item_id(cells.get("id", ""), text, person, given_topic, open_concept),
         text=text,
         topic=topic,
         open_concept=open_concept,
         concept=concept,
+        no_concept=no_concept,
         resolution=resolution,
         mode=mode,
         normalisation=normalisation,
         split=split and context.labels.resolve("split", split),
-        annotator=person if concept or resolution or mode or normalisation else "",
+        annotator=person if concept or no_concept or resolution or mode or normalisation else "",
         extra=extra,
         file=file,
         line=line,
@@ -93,10 +98,10 @@ def _concept(cells: Mapping[str, Any], is_open: bool, context: Context) -> tuple
         raise FaultError(_("there is a resolution but no open concept"))
     if resolution == "unclassifiable" and concept.strip():
         raise FaultError(_("it is unclassifiable, yet has the concept {name}", name=quote(concept)))
-    if resolution != "unclassifiable" and not concept.strip():
+    if resolution == "mapped" and not concept.strip():
         raise FaultError(_("the resolution {name} needs a concept", name=quote(resolution)))
     if resolution == "new":
-        return context.catalogue.resolve(topic, "")[0], tidy_name(concept), resolution
+        return context.catalogue.resolve(topic, "")[0], concept.strip(), resolution
     topic, concept = context.catalogue.resolve(topic, concept)
     return topic, concept, resolution if concept or resolution != "mapped" else ""
 

@@ -19,7 +19,7 @@ class Context:
         self.report = report
         self.essays = options.kind == "essays"
         self.labels = Labels(options.label_map, report)
-        self.catalogue = Catalogue(options.concepts, self.labels, report)
+        self.catalogue = Catalogue(options, self.labels, report)
         self._occurrences: Counter[tuple[bytes, str]] = Counter()
 
     def for_side_file(self) -> "Context":

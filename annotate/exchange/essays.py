@@ -195,6 +195,8 @@ def _structure(
     for mark in draft.marks:
         try:
             label, stance = _label_and_stance(mark, context)
+            if stance and label != "Claim":
+                raise FaultError(_("{span} has a stance, which only a claim can", span=mark.id))
         except FaultError as error:
             faults.add(mark.line, *error.causes)
             label, stance = mark.label or "?", ""
@@ -357,4 +359,7 @@ def _relations(draft: Draft, kept: set[str], context: Context, faults: _Faults) 
                     relations.append(Relation(link.source, link.target, label))
             except FaultError as error:
                 faults.add(link.line, *error.causes)
-    return list(dict.fromkeys(relations))
+    relations = list(dict.fromkeys(relations))
+    if len({(relation.source, relation.target) for relation in relations}) < len(relations):
+        faults.add(None, _("a span both supports and attacks the same span"))
+    return relations

@@ -3,11 +3,11 @@
 import difflib
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
 from annotate.exchange import limits
-from annotate.exchange.options import IGNORE
+from annotate.exchange.options import IGNORE, ReadOptions
 from annotate.exchange.records import ConceptRecord
 from annotate.exchange.report import FaultError, Report
 from annotate.exchange.wording import _, quote
@@ -120,8 +120,12 @@ class Labels:
 class Catalogue:
     """The topics and concepts that names may refer to. With no list, it learns them."""
 
-    def __init__(self, concepts: Sequence[ConceptRecord], labels: Labels, report: Report) -> None:
-        self._closed = bool(concepts)
+    def __init__(self, options: ReadOptions, labels: Labels, report: Report) -> None:
+        concepts = options.concepts
+        self._closed = bool(concepts) and not options.allow_new_concepts
+        # A concept with no topic fits any, so a list of only those says nothing of topics.
+        self._closed_topics = self._closed and any(concept.topic for concept in concepts)
+        self._listed = frozenset(concepts)
         self._labels = labels
         self._report = report
         self._topics: dict[str, list[str]] = {}
@@ -132,6 +136,11 @@ class Catalogue:
             if concept.topic not in spellings:
                 spellings.append(concept.topic)
             self._concepts.setdefault(fold(concept.name), []).append(concept)
+        for concept in concepts:
+            for name in concept.former_names:
+                namesakes = self._concepts.setdefault(fold(name), [])
+                if all(other.topic != concept.topic for other in namesakes):
+                    namesakes.append(concept)
 
     def resolve(self, topic: str, concept: str) -> tuple[str, str]:
         """The listed spelling of a topic and a concept, either of which may be empty."""
@@ -153,20 +162,10 @@ class Catalogue:
             return name
         if len(spellings) == 1:
             return self._merged(name, spellings[0])
-        if self._closed and list(self._topics) != [""]:
+        if self._closed_topics:
             listed = (each for group in self._topics.values() for each in group)
             cause = _("unknown topic {name}", name=quote(name)) + _hint(_closest(name, listed))
             raise self._labels.unknown("topic", typed, cause)
-        if self._closed:
-            raise self._labels.unknown(
-                "topic",
-                typed,
-                _(
-                    "unknown topic {name}: the concept list has no topics. Add them to it, or "
-                    "keep this column as it is with --column topic=",
-                    name=quote(name),
-                ),
-            )
         self._topics[fold(name)] = [name]
         return name
 
@@ -177,12 +176,12 @@ class Catalogue:
             return topic, ""
         namesakes = self._concepts.get(fold(name), [])
         fitting = [c for c in namesakes if c.topic == topic]
-        if not fitting and not topic and self._closed:
-            fitting = namesakes
+        if not fitting:
+            fitting = [c for c in namesakes if c in self._listed and not (topic and c.topic)]
         fitting = [c for c in fitting if c.name == name] or fitting
         if len(fitting) == 1:
-            return fitting[0].topic, self._merged(name, fitting[0].name)
-        if not self._closed:
+            return topic or fitting[0].topic, self._merged(name, fitting[0].name)
+        if not self._closed and not fitting:
             self._concepts.setdefault(fold(name), []).append(ConceptRecord(topic, name))
             return topic, name
         if fitting:

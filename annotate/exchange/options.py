@@ -16,6 +16,8 @@ class ReadOptions:
     kind: str  # "essays" or "arguments"
     # With a list, another name is a fault. With none, names are taken from the files.
     concepts: Sequence[ConceptRecord] = ()
+    # Whether the files may add to the list.
+    allow_new_concepts: bool = False
     # Role to column name, such as {"text": "Fundamento"}. An empty name leaves the role unused.
     columns: Mapping[str, str] = field(default_factory=dict)
     label_map: Mapping[str, str] = field(default_factory=dict)

@@ -62,6 +62,7 @@ class ConceptRecord:
     topic: str
     name: str
     description: str = ""
+    former_names: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,6 +94,8 @@ class ArgumentRecord:
     topic: str = ""
     open_concept: str = ""
     concept: str = ""
+    # The answer is that no concept fits, as against no answer.
+    no_concept: bool = False
     resolution: str = ""
     mode: str = ""
     normalisation: Normalisation | None = None
@@ -108,7 +111,7 @@ class ArgumentRecord:
         tasks = []
         if self.resolution:
             tasks.append("open_concept")
-        elif self.concept:
+        elif self.concept or self.no_concept:
             tasks.append("concept")
         if self.mode:
             tasks.append("mode")

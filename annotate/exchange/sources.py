@@ -113,7 +113,7 @@ class Sources(ExitStack):
         for path in sorted(folder.rglob("*"), key=lambda path: natural_order(path.as_posix())):
             relative = path.relative_to(folder)
             if path.is_file() and not _is_clutter(relative.parts):
-                inner = f"{name}/{_readable(relative.as_posix())}"
+                inner = f"{name}/{readable(relative.as_posix())}"
                 with self._report.catching(inner):
                     yield from self._file(path, inner, in_folder=True)
 
@@ -186,10 +186,10 @@ def _display_names(paths: list[Path]) -> list[str]:
     length = 1
     while len({each[-length:] for each in parts}) < len(set(parts)):
         length += 1
-    return [_readable("/".join(each[-length:])) for each in parts]
+    return [readable("/".join(each[-length:])) for each in parts]
 
 
-def _readable(name: str) -> str:
+def readable(name: str) -> str:
     # Under an ASCII locale, Python hands over a name's other bytes as surrogates.
     raw = name.encode("utf-8", "surrogateescape")
     return unicodedata.normalize("NFC", raw.decode("utf-8", "replace"))

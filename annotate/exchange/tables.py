@@ -169,7 +169,7 @@ def _layout(
         next((row[i][:80] for row in body if i < len(row) and row[i].strip()), "")
         for i in range(len(names))
     )
-    used = {role: names[fits[0]] for role, fits in found.items()}
+    used = {role: names[fits[0]] for role, fits in found.items() if len(fits) == 1}
     context.report.tables.append(TableLayout(grid.name, tuple(names), used, examples))
     first_line = quote(", ".join(cell for cell in header if cell), 120)
     for role, name in chosen.items():

@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 
 from annotate.exchange import limits
@@ -122,9 +122,13 @@ def _split_loosely(line: str, separator: str, too_long: bool) -> list[str] | Fau
 
 
 def write(records: Iterable[Record], shape: Shape) -> Iterator[bytes]:
+    return write_rows(chain([table_header(shape)], (table_row(each, shape) for each in records)))
+
+
+def write_rows(rows: Iterable[Sequence[str]]) -> Iterator[bytes]:
     """UTF-8 with a byte-order mark and CRLF, which is what Excel needs to read accents."""
     yield "\ufeff".encode()
-    rows = chain([table_header(shape)], (table_row(record, shape) for record in records))
+    rows = iter(rows)
     while batch := list(islice(rows, 500)):
         buffer = io.StringIO()
         csv.writer(buffer).writerows([guard(cell) if cell else "" for cell in row] for row in batch)

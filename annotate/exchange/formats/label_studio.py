@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from itertools import groupby
 from typing import Any
+from xml.sax.saxutils import quoteattr
 
 from annotate.exchange.arguments import build_argument, fields_as_text
 from annotate.exchange.columns import ARGUMENTS, candidates
@@ -12,7 +13,17 @@ from annotate.exchange.essays import Draft, Link, Mark, build_essay, draft_from_
 from annotate.exchange.formats.jsonl import JsonObject, Keys, in_batches
 from annotate.exchange.layouts import Shape, as_json, to_json
 from annotate.exchange.names import keyword
-from annotate.exchange.records import NORMALISATION_PARTS, ArgumentRecord, EssayRecord, Record
+from annotate.exchange.records import (
+    MODES,
+    NORMALISATION_PARTS,
+    RELATION_LABELS,
+    RESOLUTIONS,
+    SPAN_LABELS,
+    STANCES,
+    ArgumentRecord,
+    EssayRecord,
+    Record,
+)
 from annotate.exchange.report import FaultError
 from annotate.exchange.values import (
     as_kept_text,
@@ -55,7 +66,8 @@ def read(task: JsonObject, keys: Keys, context: Context, file: str, line: int) -
     if len(data) == 1 and isinstance(only := next(iter(data.values())), str):
         data = {"text": only}
     meta = task.get("meta")
-    if isinstance(meta, dict) and "provenance" in meta:  # One of the product's own exports.
+    own = isinstance(meta, dict) and "provenance" in meta
+    if own or "labelled" in data:
         data = {**data, "labelled": []}
     fields, extra = keys.split(data)
     fields.setdefault("id", task.get("id"))
@@ -217,8 +229,9 @@ def _fill_argument(
             fields[role] = _chosen(kind, value) if role == "concept" else _answer(kind, value)
         else:
             others[name] = _answer(kind, value)
-        if role in NORMALISATION_PARTS:
-            fields["labelled"] = ["normalisation"]
+        if role in (*NORMALISATION_PARTS, "concept") and "labelled" in fields:
+            task = "concept" if role == "concept" else "normalisation"
+            fields["labelled"] = [*fields["labelled"], task]
     return others
 
 
@@ -249,6 +262,8 @@ def _argument_results(argument: ArgumentRecord) -> Iterator[JsonObject]:
     for name in ("concept", "resolution", "mode"):
         if answer := getattr(argument, name):
             yield _result(name, "choices", {"choices": [answer]})
+    if argument.no_concept:
+        yield _result("concept", "choices", {"choices": []})
     if argument.normalisation:
         for part in NORMALISATION_PARTS:
             words = getattr(argument.normalisation, part)
@@ -277,3 +292,34 @@ def write(records: Iterable[Record], shape: Shape) -> Iterator[bytes]:
         (",\n" if index else "\n") + to_json(task) for index, task in enumerate(tasks)
     )
     yield b"\n]\n"
+
+
+def configuration(kind: str, concepts: Iterable[str] = ()) -> str:
+    """The labelling setup with which a Label Studio project shows the export."""
+
+    def control(tag: str, name: str, values: Iterable[str], more: str = "") -> str:
+        options = "".join(f"    <{tag} value={quoteattr(value)}/>\n" for value in values)
+        attributes = f' name="{name}" toName="text"{more}' if name else ""
+        return f"  <{tag}s{attributes}>\n{options}  </{tag}s>\n"
+
+    text = '  <Text name="text" value="$text"/>\n'
+    if kind == "essays":
+        per_claim = ' perRegion="true" visibleWhen="region-selected" whenLabelValue="Claim"'
+        parts = [
+            control("Relation", "", RELATION_LABELS),
+            control("Label", "label", SPAN_LABELS),
+            text,
+            control("Choice", "stance", STANCES, per_claim),
+        ]
+    else:
+        parts = [
+            text,
+            control("Choice", "concept", dict.fromkeys(concepts)),
+            control("Choice", "resolution", RESOLUTIONS),
+            control("Choice", "mode", MODES),
+            *(
+                f'  <TextArea name="{part}" toName="text" placeholder="{part}" rows="1"/>\n'
+                for part in NORMALISATION_PARTS
+            ),
+        ]
+    return f"<View>\n{''.join(parts)}</View>\n"

@@ -210,8 +210,7 @@ def _row(number: int, row: list[str], letters: list[str]) -> str:
     for letter, text in zip(letters, row, strict=True):
         if not text:
             continue
-        if len(text) > CELL_UNITS // 2 and len(text.encode("utf-16-le")) > 2 * CELL_UNITS:
-            raise too_long_for_excel(row[0])
+        check_cell(text, row[0])
         cells.append(
             f'<c r="{letter}{number}" s="{style}" t="inlineStr"><is><t xml:space="preserve">'
             f"{_NEEDS_ESCAPE.sub(_escaped, text)}</t></is></c>"
@@ -219,8 +218,10 @@ def _row(number: int, row: list[str], letters: list[str]) -> str:
     return f'<row r="{number}">{"".join(cells)}</row>'
 
 
-def too_long_for_excel(item_id: str) -> ExportError:
-    return ExportError(
+def check_cell(text: str, item_id: str) -> None:
+    if len(text) <= CELL_UNITS // 2 or len(text.encode("utf-16-le")) <= 2 * CELL_UNITS:
+        return
+    raise ExportError(
         _(
             "{item} does not fit Excel's {n} characters a cell: export another format",
             item=quote(item_id),

@@ -1,0 +1,11 @@
+from django.apps import AppConfig
+from django.utils.translation import gettext
+
+from annotate.exchange.wording import translate_with
+
+
+class ExchangeConfig(AppConfig):
+    name = "annotate.exchange"
+
+    def ready(self) -> None:
+        translate_with(gettext)

@@ -1,0 +1,84 @@
+"""A project's concepts, as readers need them and as a file lists them."""
+
+import tempfile
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+
+from django.core.files import File
+from django.db import transaction
+
+from annotate.corpus.models import Concept, Project, Topic
+from annotate.corpus.signals import concepts_changed
+from annotate.errors import Refusal
+from annotate.exchange.names import fold
+from annotate.exchange.reading import ReadError, read_concepts
+from annotate.exchange.records import ConceptRecord
+from annotate.exchange.uploaded_files import check_uploads, safe_name
+from annotate.exchange.wording import _
+
+
+def concept_ids(project: Project) -> dict[ConceptRecord, int]:
+    """The concepts by record. One that was renamed or merged answers to its old name too."""
+    concepts = list(Concept.objects.filter(project=project).select_related("topic"))
+    former = defaultdict(list)
+    for concept in concepts:
+        if concept.merged_into_id:
+            former[concept.merged_into_id].append(concept.name)
+        former[concept.merged_into_id or concept.pk] += concept.former_names
+    return {
+        ConceptRecord(
+            c.topic.name if c.topic else "", c.name, c.description, (*former[c.pk],)
+        ): c.pk
+        for c in concepts
+        if not c.merged_into_id
+    }
+
+
+@transaction.atomic
+def add_concept_list(project: Project, listed: Sequence[ConceptRecord]) -> int:
+    """Add the missing concepts, update descriptions, and return how many are new.
+
+    From then on, an import that names any other concept is refused.
+    """
+    if project.has_essays:
+        raise Refusal(_("Only a project of arguments has concepts."))
+    topics = {fold(topic.name): topic for topic in project.topics.all()}
+    known = {
+        (fold(record.topic), fold(name)): pk
+        for record, pk in concept_ids(project).items()
+        for name in (*record.former_names, record.name)
+    }
+    new = []
+    for record in listed:
+        if pk := known.get((fold(record.topic), fold(record.name))):
+            if record.description:
+                Concept.objects.filter(pk=pk).update(description=record.description)
+            continue
+        if record.topic and fold(record.topic) not in topics:
+            topics[fold(record.topic)] = Topic.objects.create(project=project, name=record.topic)
+        topic = topics.get(fold(record.topic))
+        new.append(
+            Concept(project=project, topic=topic, name=record.name, description=record.description)
+        )
+    Concept.objects.bulk_create(new)
+    project.has_concept_list = True
+    project.save(update_fields=["has_concept_list"])
+    concepts_changed.send(Concept, project=project)
+    return len(new)
+
+
+def read_concept_list(path: Path | str) -> list[ConceptRecord]:
+    try:
+        return read_concepts(path)
+    except ReadError as error:
+        raise Refusal(str(error)) from None
+
+
+def read_uploaded_list(file: File) -> list[ConceptRecord]:
+    check_uploads([file])
+    with tempfile.TemporaryDirectory(prefix="arguendo-concepts-") as folder:
+        path = Path(folder, safe_name(file))
+        with path.open("wb") as copy:
+            copy.writelines(file.chunks())
+        return read_concept_list(path)

@@ -1,0 +1,82 @@
+from datetime import timedelta
+from typing import Any
+
+from django.db import transaction
+from django.dispatch import receiver
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from annotate.corpus.models import Import, Item, Project
+from annotate.corpus.signals import item_erased, project_deleting
+from annotate.exchange import importing
+from annotate.exchange.imports import uploads
+from annotate.exchange.imports.planning import chunks
+from annotate.exchange.imports.summary import Summary
+from annotate.exchange.imports.undoing import mark_abandoned, with_leftovers
+from annotate.jobs.models import Job
+from annotate.jobs.registry import chore, handler
+from annotate.jobs.running import Run
+from annotate.labels.policy import settle_each
+
+KEEP_UPLOADS = timedelta(days=7)
+QUOTING = ("faults", "error", "examples", "tables", "notes", "unknown_labels")
+
+
+@handler("import", _("Importing"))
+def import_uploads(run: Run, project_id: int) -> dict[str, list[int]]:
+    projects = Project.objects.filter(pk=project_id)
+    return {"imports": [pk for each in projects for pk in importing.run_waiting_imports(run, each)]}
+
+
+@handler("import_files", _("Importing"))
+def import_files(run: Run, project_id: int, paths: list[str], choices: dict[str, Any]) -> Summary:
+    return importing.run_import_of_files(run, Project.objects.get(pk=project_id), paths, choices)
+
+
+@handler("preview_import", _("Reading the files"))
+def preview_import(run: Run, import_id: int) -> None:
+    for source in Import.objects.filter(pk=import_id):
+        if importing.can_run(source):
+            importing.run_preview(source, run.progress)
+
+
+@handler("settle_items", _("Deriving final labels"))
+def settle_items(run: Run, project_id: int, item_ids: list[int]) -> None:
+    for project in Project.objects.filter(pk=project_id):
+        for index, chunk in enumerate(chunks(item_ids, 100)):
+            run.progress(100 * index / len(item_ids))
+            present = Item.objects.of(project).filter(pk__in=chunk)
+            settle_each(project, list(present.values_list("pk", flat=True)))
+
+
+@chore(every_seconds=300)
+def clear_unfinished_imports() -> None:
+    mark_abandoned(Import.objects.all())
+    for project_id in set(with_leftovers(Import.objects.all()).values_list("project", flat=True)):
+        importing.enqueue_imports(project_id)
+    old = Import.objects.filter(created_at__lt=timezone.now() - KEEP_UPLOADS).exclude(files=[])
+    for source in old.exclude(state=Import.State.STAGING):
+        if importing.can_run(source):
+            importing.discard_draft(source)
+        else:
+            uploads.forget_files(source)
+
+
+@receiver(project_deleting)
+def forget_uploads(project: Project, **signal: Any) -> None:
+    files = [file for source in project.imports.all() for file in source.files]
+    transaction.on_commit(lambda: uploads.forget_files(Import(files=files)))
+
+
+@receiver(item_erased)
+def forget_quotations(project: Project, **signal: Any) -> None:
+    """Any upload may hold the erased text, and any report may quote it."""
+    files = []
+    for source in project.imports.exclude(state=Import.State.STAGING):
+        files += source.files
+        source.files = []
+        source.report = {key: value for key, value in source.report.items() if key not in QUOTING}
+        source.save(update_fields=["files", "report"])
+    jobs = Job.objects.filter(project_id=project.pk, kind__in=["import", "import_files"])
+    jobs.update(result=None, error="")
+    transaction.on_commit(lambda: uploads.forget_files(Import(files=files)))

@@ -1,0 +1,1 @@
+"""From records to the database: planned, staged unseen, published at once, and undoable."""

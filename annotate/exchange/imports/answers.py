@@ -1,0 +1,121 @@
+"""From a record's labels to the answers that tasks store."""
+
+import json
+from dataclasses import asdict, dataclass
+from functools import cached_property
+
+from django.db.models import Q
+
+from annotate.corpus.models import Concept, Item, Project, Topic
+from annotate.exchange.concept_lists import concept_ids
+from annotate.exchange.layouts import as_json
+from annotate.exchange.offsets import carry_over
+from annotate.exchange.records import ArgumentRecord, EssayRecord, Record
+from annotate.exchange.report import Report
+from annotate.exchange.wording import _
+from annotate.labels.tasks import TASKS, Answer
+
+
+@dataclass(eq=False)
+class Given:
+    """One task's answer. Records that give the same concept or mode share one of these."""
+
+    task: str
+    answer: Answer
+
+    @cached_property
+    def stored(self) -> tuple[str, str, str]:
+        """The task, the answer and its category as columns. Ask only once concepts have ids."""
+        return self.task, json.dumps(self.answer), TASKS[self.task].category(self.answer)
+
+    def same(self, answer: Answer) -> bool:
+        return TASKS[self.task].same(self.answer, answer)
+
+
+class Answers:
+    """A concept that does not exist yet has a negative id, until `create_concepts`."""
+
+    def __init__(self, project: Project, report: Report) -> None:
+        self._project = project
+        self._report = report
+        self._ids = {(record.topic, record.name): pk for record, pk in concept_ids(project).items()}
+        self._shared: dict[tuple[str, ...], Given] = {}
+        self.topics = dict(project.topics.values_list("name", "pk"))
+
+    def of(self, record: Record, text: str, topic: str) -> list[Given]:
+        """The record's answers, for the item with this text and topic."""
+        if isinstance(record, EssayRecord):
+            return [self._structure(record, text)] if record.annotated else []
+        given = []
+        if record.concept or record.resolution or record.no_concept:
+            key = (topic, record.concept, record.resolution)
+            if key not in self._shared:
+                self._shared[key] = self._concept(record, topic)
+            given.append(self._shared[key])
+        if record.mode:
+            if (record.mode,) not in self._shared:
+                self._shared[record.mode,] = Given("mode", {"mode": record.mode})
+            given.append(self._shared[record.mode,])
+        if record.normalisation:
+            answer = TASKS["normalisation"].clean(asdict(record.normalisation), Item())
+            given.append(Given("normalisation", answer))
+        return given
+
+    def _concept(self, record: ArgumentRecord, topic: str) -> Given:
+        is_new = record.resolution == "new"
+        pk = None
+        if record.concept and not is_new:
+            pk = self._ids.get((topic, record.concept)) or self._ids.get(("", record.concept))
+            pk = pk or self._ids.setdefault((topic, record.concept), -len(self._ids) - 1)
+        if not record.resolution:
+            return Given("concept", {"concept": pk})
+        name = record.concept if is_new else ""
+        return Given("open_concept", {"resolution": record.resolution, "concept": pk, "name": name})
+
+    def _structure(self, essay: EssayRecord, text: str) -> Given:
+        given = as_json(essay)
+        if text != essay.text:
+            moved = carry_over([(span.start, span.end) for span in essay.spans], essay.text, text)
+            for span, (start, end) in zip(given["spans"], moved, strict=True):
+                span.update(start=start, end=end)
+        answer = TASKS["structure"].clean(given, Item(project=self._project, text=text))
+        if not self._project.asks_relations and essay.relations:
+            self._report.note(_("Relations were left out, as this project does not ask for them."))
+        if not self._project.asks_stances and any(span.stance for span in essay.spans):
+            self._report.note(_("Stances were left out, as this project does not ask for them."))
+        return Given("structure", answer)
+
+    def concept_names(self) -> dict[int, str]:
+        return {pk: name for (_topic, name), pk in self._ids.items()}
+
+    def new_concepts(self, used: set[Given]) -> dict[int, tuple[str, str]]:
+        wanted = {given.answer.get("concept") for given in used}
+        return {pk: names for names, pk in self._ids.items() if pk < 0 and pk in wanted}
+
+    def create_topics(self, names: list[str]) -> list[int]:
+        """Return the ids of the topics that were made."""
+        made = Topic.objects.bulk_create(
+            Topic(project=self._project, name=name) for name in names if name not in self.topics
+        )
+        self.topics.update((topic.name, topic.pk) for topic in made)
+        return [topic.pk for topic in made]
+
+    def create_concepts(self, new: dict[int, tuple[str, str]]) -> list[int]:
+        """They start retired, so that nobody is offered them before the import is published."""
+        made = Concept.objects.bulk_create(
+            Concept(
+                project=self._project, topic_id=self.topics.get(topic), name=name, is_retired=True
+            )
+            for topic, name in new.values()
+        )
+        real = {provisional: concept.pk for provisional, concept in zip(new, made, strict=True)}
+        for given in self._shared.values():
+            if given.answer.get("concept") in real:
+                given.answer["concept"] = real[given.answer["concept"]]
+        return list(real.values())
+
+    def any_merged(self) -> bool:
+        """Whether a concept that these answers name was merged away after they were read."""
+        used = {given.answer.get("concept") for given in self._shared.values()}
+        merged = Concept.objects.filter(~Q(merged_into=None), project=self._project)
+        return not used.isdisjoint(merged.values_list("pk", flat=True))

@@ -1,0 +1,55 @@
+"""Command-line options that several commands share."""
+
+from argparse import ArgumentParser, ArgumentTypeError
+from typing import Any
+
+from annotate.exchange.options import OFFSET_UNITS
+
+READING_OPTIONS = ("offsets", "encoding", "separator", "sheet", "header_line")
+
+
+def pair(text: str) -> tuple[str, str]:
+    left, equals, right = text.partition("=")
+    if not equals or not left.strip():
+        raise ArgumentTypeError(f"{text!r} should be two names joined by =")
+    return left.strip(), right.strip()
+
+
+def add_reading_options(parser: ArgumentParser) -> None:
+    """How to read files. `reading_options` turns the result into fields of `ImportOptions`."""
+    parser.add_argument(
+        "--map-label",
+        action="append",
+        default=[],
+        type=pair,
+        metavar="FROM=TO",
+        help="read one label, concept or topic as another; TO may be 'ignore'",
+    )
+    parser.add_argument(
+        "--column",
+        action="append",
+        default=[],
+        type=pair,
+        metavar="ROLE=NAME",
+        help="the column that holds a role, such as text=Fundamento; with no NAME, none does",
+    )
+    parser.add_argument(
+        "--offsets",
+        choices=OFFSET_UNITS,
+        default="",
+        help="how offsets count, where the file quotes no text; -lf counts CRLF as one",
+    )
+    parser.add_argument("--encoding", default="", help="such as cp1252; found by default")
+    parser.add_argument("--separator", default="", help="one character or 'tab'; found by default")
+    parser.add_argument("--sheet", default="", help="the one sheet of a workbook to read")
+    parser.add_argument(
+        "--header-line", type=int, metavar="N", help="the line that names the columns; 0 for none"
+    )
+
+
+def reading_options(options: dict[str, Any]) -> dict[str, Any]:
+    return {
+        "label_map": dict(options["map_label"]),
+        "columns": dict(options["column"]),
+        **{name: options[name] for name in READING_OPTIONS},
+    }

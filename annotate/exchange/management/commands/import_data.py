@@ -1,0 +1,76 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from django.core.management.base import BaseCommand
+
+from annotate.corpus.projects import project_named
+from annotate.errors import Refusal
+from annotate.exchange.importing import ImportOptions, ImportRefused, import_files
+from annotate.exchange.imports.choices import LABEL_USES
+from annotate.exchange.imports.summary import Summary, counts_line
+from annotate.exchange.management.arguments import add_reading_options, reading_options
+from annotate.exchange.records import SPLITS
+from annotate.exchange.wording import quote
+from annotate.jobs.terminal import progress_bar
+
+OWN_OPTIONS = ("labels", "annotator", "split", "splits", "skip_faulty")
+
+
+class Command(BaseCommand):
+    help = "Import essays or arguments from files, folders and zips: all of them, or nothing."
+    requires_system_checks = []
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("slug")
+        parser.add_argument("paths", nargs="+", metavar="PATH")
+        parser.add_argument(
+            "--labels", choices=LABEL_USES, default="final", help="what the files' labels become"
+        )
+        parser.add_argument(
+            "--annotator", default="", metavar="NAME", help="keep the labels as this person's"
+        )
+        parser.add_argument("--split", choices=SPLITS, default="", help="for every new item")
+        parser.add_argument("--splits", default="", metavar="FILE", help="a table of id and split")
+        add_reading_options(parser)
+        parser.add_argument(
+            "--skip-faulty", action="store_true", help="import the sound rows, and list the others"
+        )
+        parser.add_argument(
+            "--dry-run", action="store_true", help="show what was understood, and store nothing"
+        )
+
+    def handle(self, *args: Any, slug: str, paths: list[str], dry_run: bool, **given: Any) -> None:
+        project = project_named(slug)
+        options = ImportOptions(
+            **{name: given[name] for name in OWN_OPTIONS}, **reading_options(given)
+        )
+        try:
+            with progress_bar("Importing") as progress:
+                summary = import_files(
+                    project, paths, options, dry_run=dry_run, on_progress=progress
+                )
+        except ImportRefused as refused:
+            self._tell(refused.faults)
+            raise Refusal(f"nothing was imported. Faults: {len(refused.faults):,}") from None
+        self._tell([f"Skipped: {fault}" for fault in summary["faults"]])
+        self._tell([f"Note: {note}" for note in summary["notes"]])
+        if dry_run:
+            self._show_reading(summary)
+            self.stdout.write(f"Dry run, nothing stored. It would add {counts_line(summary)}")
+        elif summary["id"] is None:
+            self.stdout.write(f"Nothing to add; {counts_line(summary)}")
+        else:
+            self.stdout.write(f"Import {summary['id']} added {counts_line(summary)}")
+
+    def _tell(self, lines: list[str]) -> None:
+        for line in lines:
+            self.stderr.write(line, style_func=str)
+
+    def _show_reading(self, summary: Summary) -> None:
+        for table in summary["tables"]:
+            roles = {name: role for role, name in table["roles"].items()}
+            uses = (f"{quote(name)} = {roles.get(name, 'kept')}" for name in table["columns"])
+            self.stdout.write(f"{table['file']}: {', '.join(uses)}")
+        for example in summary["examples"]:
+            shown = (f"{name} {quote(value)}" for name, value in example.items() if value)
+            self.stdout.write("  " + ", ".join(shown))

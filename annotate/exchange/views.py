@@ -1,0 +1,152 @@
+from django.contrib import messages
+from django.core.files.storage import default_storage
+from django.core.paginator import Paginator
+from django.http import FileResponse, Http404, HttpRequest, HttpResponse, StreamingHttpResponse
+from django.http.response import HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.http import content_disposition_header
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST, require_safe
+from django_htmx.http import HttpResponseClientRefresh
+
+from annotate.corpus.access import manager_view
+from annotate.corpus.models import Import, Item, Membership
+from annotate.errors import Refusal
+from annotate.exchange import importing
+from annotate.exchange.concept_lists import add_concept_list, read_uploaded_list
+from annotate.exchange.exporting import Export, label_studio_setup
+from annotate.exchange.forms import ConceptListForm, ExportForm, PreviewForm, UploadForm
+from annotate.exchange.imports import uploads
+from annotate.exchange.imports.summary import counts_line
+from annotate.exchange.imports.undoing import mark_abandoned, work_at_stake
+
+State = Import.State
+
+
+def _import_in(membership: Membership, import_id: int) -> Import:
+    mark_abandoned(membership.project.imports.all())
+    return get_object_or_404(membership.project.imports.select_related("job"), pk=import_id)
+
+
+def _to_import(source: Import) -> HttpResponse:
+    return redirect("exchange:import", source.project.slug, source.pk)
+
+
+@manager_view
+def imports(request: HttpRequest, membership: Membership) -> HttpResponse:
+    project = membership.project
+    form = UploadForm(request.POST, request.FILES) if request.method == "POST" else UploadForm()
+    if form.is_valid():
+        files, splits = form.cleaned_data["files"], form.cleaned_data["splits"]
+        try:
+            source = importing.upload(project, files, splits=splits, by=membership.person)
+        except Refusal as refusal:
+            form.add_error("files", str(refusal))
+        else:
+            importing.request_preview(source)
+            return _to_import(source)
+    mark_abandoned(project.imports.all())
+    listed = project.imports.select_related("made_by").order_by("-pk")
+    page = Paginator(listed, 50).get_page(request.GET.get("page"))
+    rows = [(s, counts_line(s.report) if s.published_at else "") for s in page]
+    return render(request, "exchange/imports.html", {"form": form, "page": page, "rows": rows})
+
+
+@manager_view
+def one_import(request: HttpRequest, membership: Membership, import_id: int) -> HttpResponse:
+    source = _import_in(membership, import_id)
+    form = PreviewForm(request.POST or None, source) if importing.can_run(source) else None
+    if form and form.is_valid():
+        act = importing.start_import if "start" in request.POST else importing.request_preview
+        act(source, form.options())
+        return _to_import(source)
+    context = {
+        "source": source,
+        "report": source.report,
+        "form": form,
+        "is_busy": source.job and source.job.is_active and source.state != State.PUBLISHED,
+        "has_faults_file": uploads.stored_path(source, uploads.FAULTS),
+        "work_at_stake": work_at_stake(source) if source.state == State.PUBLISHED else 0,
+    }
+    return render(request, "exchange/import.html", context)
+
+
+@manager_view
+@require_safe
+def import_state(request: HttpRequest, membership: Membership, import_id: int) -> HttpResponse:
+    """Polled while a job runs, to reload the page when it ends, however it ends."""
+    job = _import_in(membership, import_id).job
+    return HttpResponse(status=204) if job and job.is_active else HttpResponseClientRefresh()
+
+
+@manager_view
+@require_safe
+def faults(request: HttpRequest, membership: Membership, import_id: int) -> HttpResponseBase:
+    path = uploads.stored_path(_import_in(membership, import_id), uploads.FAULTS)
+    if path is None or not default_storage.exists(path):
+        raise Http404
+    return FileResponse(default_storage.open(path), as_attachment=True, filename="faults.txt")
+
+
+@manager_view
+@require_POST
+def discard(request: HttpRequest, membership: Membership, import_id: int) -> HttpResponse:
+    importing.discard_draft(_import_in(membership, import_id))
+    return redirect("exchange:imports", membership.project.slug)
+
+
+@manager_view
+@require_POST
+def undo(request: HttpRequest, membership: Membership, import_id: int) -> HttpResponse:
+    source = _import_in(membership, import_id)
+    importing.undo_import(source, discard_work="discard_work" in request.POST)
+    messages.success(request, _("The import is undone."))
+    return redirect("exchange:imports", membership.project.slug)
+
+
+@manager_view
+def concepts(request: HttpRequest, membership: Membership) -> HttpResponse:
+    sent = (request.POST, request.FILES) if request.method == "POST" else ()
+    form = ConceptListForm(*sent)
+    if form.is_valid():
+        try:
+            added = add_concept_list(
+                membership.project, read_uploaded_list(form.cleaned_data["file"])
+            )
+        except Refusal as refusal:
+            for fault in str(refusal).splitlines():
+                form.add_error("file", fault)
+        else:
+            messages.success(request, _("The list is saved. New concepts: %(n)d") % {"n": added})
+            return redirect("exchange:imports", membership.project.slug)
+    return render(request, "exchange/concepts.html", {"form": form})
+
+
+@manager_view
+@require_safe
+def export(request: HttpRequest, membership: Membership) -> HttpResponseBase:
+    project = membership.project
+    form = ExportForm(request.GET if "format" in request.GET else None, project)
+    if form.is_valid():
+        try:
+            return download(Export(project, form.options()))
+        except Refusal as refusal:
+            form.add_error(None, str(refusal))
+    context = {"form": form, "has_items": Item.objects.of(project).exists()}
+    return render(request, "exchange/export.html", context)
+
+
+def download(prepared: Export) -> StreamingHttpResponse:
+    disposition = content_disposition_header(True, prepared.file_name) or ""
+    return StreamingHttpResponse(
+        prepared.blocks(),
+        content_type=prepared.format.content_type,
+        headers={"Content-Disposition": disposition},
+    )
+
+
+@manager_view
+@require_safe
+def label_studio(request: HttpRequest, membership: Membership) -> HttpResponse:
+    setup = label_studio_setup(membership.project)
+    return HttpResponse(setup, content_type="text/plain; charset=utf-8")

@@ -1,3 +1,5 @@
+import os
+import socket
 from typing import Any
 
 from django.conf import settings
@@ -56,13 +58,11 @@ def run_now(
     on_progress: OnProgress | None = None,
 ) -> Any:
     """Run a job in this process, as commands do, and return its result or raise its error."""
-    abandoned = Job.objects.filter(
-        key=key, state=Job.State.RUNNING, lease_expires_at__lt=timezone.now()
-    )
     try:
         with transaction.atomic():
             if key:
-                fail_abandoned(abandoned)
+                running = Job.objects.filter(key=key, state=Job.State.RUNNING)
+                fail_abandoned(running.filter(pk__in=[j.pk for j in running if _has_died(j)]))
             job = Job.objects.create(
                 kind=kind,
                 queue=HANDLERS[kind].queue,
@@ -81,6 +81,19 @@ def run_now(
             _("“%(title)s” is already running.") % {"title": HANDLERS[kind].title}
         ) from None
     return execute(job, on_progress)
+
+
+def _has_died(job: Job) -> bool:
+    """A process on this machine can be looked up; for any other, the lease must run out."""
+    host, _colon, pid = job.worker.rpartition(":")
+    if host == socket.gethostname() and os.name == "posix":
+        try:
+            os.kill(int(pid), 0)
+        except ProcessLookupError:
+            return True
+        except PermissionError:
+            pass
+    return job.lease_expires_at is not None and job.lease_expires_at < timezone.now()
 
 
 class AlreadyRunning(Refusal):

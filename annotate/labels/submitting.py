@@ -63,7 +63,7 @@ def _finish(
     assignment.state, assignment.finished_at, assignment.skip_reason = State.DONE, now, ""
     assignment.draft = assignment.lease_expires_at = None
     if assignment.purpose == Purpose.WORK and (
-        by.standing == Membership.Standing.SUPERVISED
+        by.standing != Membership.Standing.INDEPENDENT
         or random.random() < by.project.inspection_share
     ):
         assignment.inspection = Inspection.PENDING

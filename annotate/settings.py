@@ -95,6 +95,7 @@ DATABASES = {"default": env.database(ARGUENDO_HOME)}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 MEDIA_ROOT = ARGUENDO_HOME / "files"
+DATA_UPLOAD_MAX_NUMBER_FILES = 5000  # A brat folder has two files for each essay.
 STORAGE_LOCATION = env.text("ARGUENDO_STORAGE", str(MEDIA_ROOT))
 STORAGES = {
     "default": storage_at(STORAGE_LOCATION),

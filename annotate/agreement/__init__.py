@@ -5,7 +5,7 @@ from annotate.agreement.figure import Figure, Undefined
 from annotate.agreement.intervals import difference, mean, median, proportion
 from annotate.agreement.nominal import Confusion, LabelAgreement, PairAgreement, label_agreement
 from annotate.agreement.spans import SpanAgreement, SpanF1, confused_types, span_agreement
-from annotate.agreement.structure import MarkedText, Marking, Relation, Span
+from annotate.agreement.structure import MarkedText, Marking, Relation, Span, span_types
 from annotate.agreement.unitizing import UnitizingAlpha, unitizing_alpha
 from annotate.agreement.voting import Consensus, Vote, dawid_skene, majority_vote
 
@@ -34,5 +34,6 @@ __all__ = [
     "median",
     "proportion",
     "span_agreement",
+    "span_types",
     "unitizing_alpha",
 ]

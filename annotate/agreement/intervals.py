@@ -13,7 +13,7 @@ _TAIL = (1 - CONFIDENCE) / 2
 _Z = NormalDist().inv_cdf(1 - _TAIL)
 
 
-def proportion(count: int, sample: int, *, population: int | None = None) -> Figure:
+def proportion(count: float, sample: int, *, population: int | None = None) -> Figure:
     """A share, such as an error rate, with Wilson's interval.
 
     Give `population` when the sample was drawn without replacement from that many items: the

@@ -1,0 +1,179 @@
+"""Agreement between a project's annotators, by task."""
+
+from collections import defaultdict
+from collections.abc import Hashable
+from dataclasses import replace
+from typing import Any
+
+from django.db.models import Count, QuerySet
+from django.db.models.functions import Length
+
+from annotate.agreement import (
+    RESAMPLES,
+    Figure,
+    MarkedText,
+    Marking,
+    Relation,
+    Span,
+    label_agreement,
+    span_agreement,
+    unitizing_alpha,
+)
+from annotate.corpus.models import Item, Project
+from annotate.labels.models import Annotation
+from annotate.labels.tasks import Answer, Task, tasks_possible
+from annotate.reports.scope import EVERYTHING, Scope
+
+COEFFICIENTS = ("percent", "cohen_kappa", "fleiss_kappa", "krippendorff_alpha")
+STRUCTURE_SUMMARY = ("span_f1", "unitizing_alpha", "relations_f1")
+ROWS_ON_PAGE = 10
+
+
+def compared_answers(project: Project, scope: Scope, task: str) -> QuerySet[Annotation]:
+    """Independent answers within the dates. A person brings in everyone who shares their items."""
+    answers = replace(scope, person=None).annotations(project).independent().filter(task=task)
+    if scope.person:
+        return answers.filter(item__in=answers.filter(author=scope.person).values("item"))
+    return answers
+
+
+def shared_items(answers: QuerySet[Annotation]) -> QuerySet:
+    """The ids of the items that at least two people answered."""
+    by_item = answers.values("item").annotate(people=Count("author", distinct=True))
+    return by_item.filter(people__gt=1).values("item")
+
+
+def agreement_summary(project: Project, scope: Scope = EVERYTHING) -> dict[str, dict[str, Any]]:
+    """What `agreement --json` prints: plain numbers by task, None where undefined."""
+    return {
+        task: {"items": found["items"], **{n: f.value for n, f in headline(task, found).items()}}
+        for task, found in agreement_report(project, scope, resamples=0).items()
+        if task != "normalisation"
+    }
+
+
+def headline(task: str, found: dict[str, Any]) -> dict[str, Figure]:
+    names = STRUCTURE_SUMMARY if task == "structure" else COEFFICIENTS
+    return {name: found["figures"][name] for name in names if name in found["figures"]}
+
+
+def agreement_report(
+    project: Project, scope: Scope = EVERYTHING, *, resamples: int = RESAMPLES
+) -> dict[str, Any]:
+    """Every figure of each task that the project asks or has answers to."""
+    report = {}
+    for task in tasks_possible(project):
+        answers = compared_answers(project, scope, task.name)
+        if task.name not in project.tasks and not answers.exists():
+            continue
+        if task.name == "structure":
+            report[task.name] = _on_structure(answers, resamples)
+        elif task.is_categorical:
+            report[task.name] = _on_labels(answers, scope, resamples)
+        else:
+            report[task.name] = _on_wording(answers, task, resamples)
+    return report
+
+
+def abridge(report: dict[str, Any]) -> dict[str, Any]:
+    """Keep the head of each long list, and say how long it was."""
+    return {
+        task: {
+            **found,
+            **{name: found[name][:ROWS_ON_PAGE] for name in ("pairs", "labels", "confusions")},
+            "lengths": {name: len(found[name]) for name in ("pairs", "labels", "confusions")},
+        }
+        for task, found in report.items()
+    }
+
+
+def _section(items: int, figures: dict[str, Figure], **lists: list) -> dict[str, Any]:
+    empty: dict[str, list] = {
+        name: [] for name in ("pairs", "labels", "confusions", "topics", "types")
+    }
+    return {"items": items, "figures": figures, **empty, **lists}
+
+
+def _on_labels(answers: QuerySet[Annotation], scope: Scope, resamples: int) -> dict[str, Any]:
+    topics: dict[int | None, dict[int, dict[int, str]]] = defaultdict(lambda: defaultdict(dict))
+    rows = answers.values_list("item__topic", "item", "author", "category").order_by("pk")
+    for topic, item, author, category in rows.iterator(10_000):
+        topics[topic][item][author] = category
+    found = label_agreement(
+        (item for items in topics.values() for item in items.values()), resamples=resamples
+    )
+    by_topic = []
+    for topic in sorted(filter(None, topics)) if len(topics) > 1 else []:
+        within = label_agreement(topics[topic].values(), resamples=resamples)
+        if within.items:
+            alpha = within.krippendorff_alpha
+            by_topic.append({"topic": topic, "percent": within.percent, "alpha": alpha})
+
+    pairs = [pair for pair in found.pairs if scope.person in (None, pair.first, pair.second)]
+    pairs.sort(key=lambda pair: -pair.cohen_kappa.items)
+    labels = sorted(found.kappa_by_label.items(), key=lambda each: _worst_first(each[1]))
+    return _section(
+        found.items,
+        {name: getattr(found, name) for name in COEFFICIENTS},
+        pairs=[vars(pair) for pair in pairs],
+        labels=[{"label": label, "kappa": kappa} for label, kappa in labels],
+        confusions=[vars(confusion) for confusion in found.confusions],
+        topics=by_topic,
+    )
+
+
+def _worst_first(figure: Figure) -> tuple[bool, float, int]:
+    return figure.value is None, figure.value or 0, -figure.items
+
+
+def _on_wording(answers: QuerySet[Annotation], task: Task, resamples: int) -> dict[str, Any]:
+    """Free text has no list of labels to agree on by chance, so only percent applies."""
+    items: dict[int, dict[int, Hashable]] = defaultdict(dict)
+    for item, author, answer in answers.values_list("item", "author", "answer").order_by("pk"):
+        items[item][author] = task.comparable(answer)
+    numbered = (
+        {author: list(given.values()).index(said) for author, said in given.items()}
+        for given in items.values()
+    )
+    found = label_agreement(numbered, resamples=resamples)
+    return _section(found.items, {"percent": found.percent})
+
+
+def marking_of(answer: Answer) -> Marking:
+    spans = {s["id"]: Span(s["start"], s["end"], s["label"]) for s in answer["spans"]}
+    links = (
+        Relation(spans[r["source"]], spans[r["target"]], r["label"]) for r in answer["relations"]
+    )
+    return Marking(frozenset(spans.values()), frozenset(links))
+
+
+def marked_texts(answers: QuerySet[Annotation]) -> dict[int, MarkedText]:
+    """The essays that at least two people marked, by id."""
+    shared = shared_items(answers)
+    markings: dict[int, dict[int, Marking]] = defaultdict(dict)
+    rows = answers.filter(item__in=shared).values_list("item", "author", "answer").order_by("pk")
+    for item, author, answer in rows:
+        markings[item][author] = marking_of(answer)
+    lengths = Item.objects.filter(pk__in=shared).values_list("pk", Length("text"))
+    return {item: MarkedText(size, markings[item]) for item, size in lengths if item in markings}
+
+
+def _on_structure(answers: QuerySet[Annotation], resamples: int) -> dict[str, Any]:
+    texts = marked_texts(answers).values()
+    found = span_agreement(texts, resamples=resamples)
+    alpha = unitizing_alpha(texts, resamples=resamples)
+    return _section(
+        found.items,
+        {
+            "span_f1": found.f1.exact,
+            "overlap_f1": found.f1.overlap,
+            "unitizing_alpha": alpha.joint,
+            "relations_f1": found.relations_f1,
+            "relations_f1_on_shared_spans": found.relations_f1_on_shared_spans,
+        },
+        types=[
+            {"label": label, **vars(f1), "alpha": alpha.by_type[label].alpha}
+            for label, f1 in found.f1_by_type.items()
+        ],
+        confusions=[vars(confusion) for confusion in found.confusions],
+    )

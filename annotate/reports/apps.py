@@ -1,0 +1,12 @@
+from django.apps import AppConfig
+
+
+class ReportsConfig(AppConfig):
+    name = "annotate.reports"
+
+    def ready(self) -> None:
+        from annotate.corpus.signals import concepts_changed, items_added
+        from annotate.reports.snapshots import outdate
+
+        items_added.connect(outdate)
+        concepts_changed.connect(outdate)

@@ -1,0 +1,108 @@
+from collections.abc import Iterable
+from datetime import date
+from typing import Any
+
+from django import forms
+from django.core.validators import MaxValueValidator, MinValueValidator, RegexValidator
+from django.forms.utils import flatatt
+from django.http import QueryDict
+from django.utils.html import format_html, format_html_join
+from django.utils.translation import gettext_lazy as _
+
+from annotate.corpus.models import Item
+from annotate.labels.tasks import TASKS
+from annotate.reports.items import SELECTIONS, ItemFilter
+from annotate.reports.scope import NO_TOPIC, Scope
+from annotate.reports.steering import GROUPS
+from annotate.reports.wording import Names
+
+_NO_CHOICE = _("That is not one of this project’s choices.")
+
+
+class _Select(forms.Select):
+    """Django renders a template for each option, which is slow with hundreds of people."""
+
+    def render(self, name: str, value: Any, attrs: Any = None, renderer: Any = None) -> Any:
+        options = format_html_join(
+            "",
+            '<option value="{}"{}>{}</option>',
+            ((key, " selected" if str(key) == value else "", text) for key, text in self.choices),
+        )
+        return format_html('<select name="{}"{}>{}</select>', name, flatatt(attrs or {}), options)
+
+
+def _choice(label: Any, choices: Iterable[tuple[Any, Any]] = ()) -> forms.ChoiceField:
+    return forms.ChoiceField(
+        label=label,
+        choices=[("", _("All")), *choices],
+        required=False,
+        widget=_Select,
+        error_messages={"invalid_choice": _NO_CHOICE},
+    )
+
+
+def _day(label: Any) -> forms.DateField:
+    return forms.DateField(
+        label=label,
+        required=False,
+        validators=[MinValueValidator(date(1970, 1, 1)), MaxValueValidator(date(2999, 12, 31))],
+        widget=forms.DateInput({"type": "date"}),
+    )
+
+
+class ScopeForm(forms.Form):
+    person = _choice(_("Person"))
+    topic = _choice(_("Topic"))
+    since = _day(_("From"))
+    until = _day(_("To"))
+
+    def __init__(self, query: QueryDict, names: Names) -> None:
+        super().__init__(query)
+        people = sorted(names.members.items(), key=lambda each: each[1].casefold())
+        self.fields["person"] = _choice(_("Person"), people)
+        if names.topics:
+            topics = [*names.topics.items(), (NO_TOPIC, names.topic(None))]
+            self.fields["topic"] = _choice(_("Topic"), topics)
+        else:
+            del self.fields["topic"]
+
+    def clean(self) -> None:
+        since, until = self.cleaned_data.get("since"), self.cleaned_data.get("until")
+        if since and until and until < since:
+            self.add_error("until", _("The last day comes before the first."))
+
+    def scope(self) -> Scope:
+        given = {name: self.cleaned_data.get(name) for name in ScopeForm.base_fields}
+        return Scope.from_query({name: str(value) for name, value in given.items() if value})
+
+
+class _Labels(forms.MultipleChoiceField):
+    """Any category may be asked for; one that nothing has just finds no items."""
+
+    def validate(self, value: list[str]) -> None:
+        for label in value:
+            RegexValidator(r"\A[A-Za-z0-9]{1,20}\Z", _NO_CHOICE)(label)
+
+
+class ItemForm(ScopeForm):
+    q = forms.CharField(label=_("Search"), required=False, max_length=200, widget=forms.SearchInput)
+    status = _choice(_("Status"), Item.Status.choices)
+    split = _choice(_("Split"), Item.Split.choices)
+    show = _choice(_("Show"), [(name, title) for name, (title, _select) in SELECTIONS.items()])
+    column = forms.CharField(
+        label=_("Column"), required=False, widget=forms.TextInput({"list": "kept-columns"})
+    )
+    value = forms.CharField(label=_("Its value"), required=False)
+
+    # Set by the links under figures.
+    task = _choice(_("Task"), [(name, task.title) for name, task in TASKS.items()])
+    label = _Labels(label=_("Label"), required=False)
+    partner = forms.IntegerField(
+        label=_("Shared with"), required=False, min_value=1, max_value=2**62
+    )
+    group = _choice(_("Group"), [(group, group) for group in GROUPS])
+    components = forms.IntegerField(label=_("Components"), required=False, min_value=0)
+
+    def item_filter(self) -> ItemFilter:
+        own = {k: v for k, v in self.cleaned_data.items() if k not in ScopeForm.base_fields}
+        return ItemFilter(self.scope(), **own)

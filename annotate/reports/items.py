@@ -1,0 +1,165 @@
+"""The list of items, and the selections that lie behind each figure."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+
+from django.db.models import Count, QuerySet
+from django.utils.functional import Promise
+from django.utils.translation import gettext_lazy as _
+
+from annotate.agreement import confused_types, span_types
+from annotate.corpus.models import Item, Project
+from annotate.labels.models import Assignment
+from annotate.quality.correctness import Outcome, with_outcome
+from annotate.reports import steering
+from annotate.reports.agreement import compared_answers, marked_texts, shared_items
+from annotate.reports.annotators import VERDICTS
+from annotate.reports.progress import work_done_here
+from annotate.reports.results import TASKS_OF, final_labels, parts_of
+from annotate.reports.scope import EVERYTHING, Scope
+from annotate.reports.search import KeptColumn, matching
+
+Inspection, Purpose = Assignment.Inspection, Assignment.Purpose
+
+
+@dataclass(frozen=True)
+class ItemFilter:
+    scope: Scope = EVERYTHING
+    q: str = ""
+    status: str = ""
+    split: str = ""
+    column: str = ""
+    value: str = ""
+    # One of SELECTIONS, which the remaining fields narrow.
+    show: str = ""
+    task: str = ""
+    label: list[str] = field(default_factory=list)
+    partner: int | None = None
+    group: str = ""
+    components: int | None = None
+
+
+Ids = QuerySet | Iterable[int]
+Select = Callable[[Project, ItemFilter], Ids]
+
+
+def find_items(project: Project, wanted: ItemFilter) -> QuerySet[Item]:
+    if wanted.show:
+        items = Item.objects.of(project).filter(pk__in=SELECTIONS[wanted.show][1](project, wanted))
+    else:
+        items = wanted.scope.items(project)
+    if wanted.status:
+        items = items.filter(status=wanted.status, is_gold=False)
+    if wanted.split:
+        items = items.filter(split=wanted.split)
+    if wanted.column:
+        items = items.alias(kept=KeptColumn(wanted.column))
+        items = items.filter(kept=wanted.value) if wanted.value else items.filter(kept__gt="")
+    return items.filter(matching(wanted.q)).order_by("pk")
+
+
+def _items(**conditions: object) -> Select:
+    return lambda project, wanted: wanted.scope.items(project).filter(**conditions).values("pk")
+
+
+def _work(state: str = Assignment.State.DONE, **conditions: object) -> Select:
+    def select(project: Project, wanted: ItemFilter) -> Ids:
+        work = wanted.scope.assignments(project).filter(purpose=Purpose.WORK, state=state)
+        return work.filter(**conditions).values("item")
+
+    return select
+
+
+def _judged(purpose: str, *outcomes: Outcome) -> Select:
+    def select(project: Project, wanted: ItemFilter) -> Ids:
+        answers = wanted.scope.annotations(project).filter(assignment__purpose=purpose)
+        return with_outcome(answers).filter(outcome__in=outcomes, is_checked=True).values("item")
+
+    return select
+
+
+def _worked(project: Project, wanted: ItemFilter) -> Ids:
+    if wanted.group:
+        return steering.work_in(project, wanted.scope, wanted.group).values("item")
+    return work_done_here(project, wanted.scope).values("item")
+
+
+def _labelled(project: Project, wanted: ItemFilter) -> Ids:
+    labels = final_labels(project, wanted.scope)
+    if wanted.task:
+        tasks = TASKS_OF["concepts"] if wanted.task == "concept" else [wanted.task]
+        labels = labels.filter(task__in=tasks)
+    if project.has_essays and (wanted.label or wanted.components is not None):
+        return [
+            item
+            for item, answer in labels.values_list("item", "answer")
+            if set(wanted.label) <= set(parts_of(answer))
+            and wanted.components in (None, len(answer["spans"]))
+        ]
+    return (labels.filter(category__in=wanted.label) if wanted.label else labels).values("item")
+
+
+def _task(project: Project, wanted: ItemFilter) -> str:
+    return "structure" if project.has_essays else wanted.task or "concept"
+
+
+def _compared(project: Project, wanted: ItemFilter) -> Ids:
+    task = _task(project, wanted)
+    if wanted.group:
+        answers = steering.answers_beside_others(project, wanted.scope, task, wanted.group)
+    else:
+        answers = compared_answers(project, wanted.scope, task)
+    if project.has_essays and wanted.label:
+        # One type that somebody marked, or two that people gave to the same words.
+        types = tuple(sorted(set(wanted.label)))
+        return [
+            item
+            for item, text in marked_texts(answers).items()
+            if types in confused_types(text) | {(label,) for label in span_types([text])}
+        ]
+    shared = shared_items(answers)
+    if wanted.partner:
+        shared = shared.filter(item__in=answers.filter(author=wanted.partner).values("item"))
+    if wanted.label:
+        given = answers.filter(category__in=wanted.label).values("item")
+        given = given.annotate(labels=Count("category", distinct=True))
+        shared = shared.filter(item__in=given.filter(labels=len(set(wanted.label))).values("item"))
+    return shared
+
+
+def _beside_model(project: Project, wanted: ItemFilter) -> Ids:
+    task, group = _task(project, wanted), wanted.group or "suggested"
+    return steering.answers_beside_model(project, wanted.scope, task, group).values("item")
+
+
+def _misleading(*outcomes: bool) -> Select:
+    return lambda project, wanted: {
+        item
+        for _, item, took in steering.wrong_suggestions(project, wanted.scope)
+        if took in outcomes
+    }
+
+
+SELECTIONS: dict[str, tuple[str | Promise, Select]] = {
+    "to_label": (_("All but gold items"), _items(is_gold=False)),
+    "gold": (_("Gold items"), _items(is_gold=True)),
+    "blind": (_("Shown without suggestions"), _items(is_blind=True)),
+    "labelled": (_("With a final label"), _labelled),
+    "answered": (_("Answered"), _work()),
+    "worked": (_("Answered here, not imported"), _worked),
+    "compared": (_("Answered by two or more"), _compared),
+    "skipped": (_("Skipped"), _work(Assignment.State.SKIPPED)),
+    "inspected": (_("Inspected"), _work(inspection__in=VERDICTS)),
+    "corrected": (_("Corrected in inspection"), _work(inspection=Inspection.CORRECTED)),
+    "rejected": (_("Rejected in inspection"), _work(inspection=Inspection.REJECTED)),
+    "judged": (
+        _("Known to be right or wrong"),
+        _judged(Purpose.WORK, Outcome.CORRECT, Outcome.WRONG),
+    ),
+    "wrong": (_("With a wrong answer"), _judged(Purpose.WORK, Outcome.WRONG)),
+    "gold_judged": (_("Gold, answered"), _judged(Purpose.GOLD, Outcome.CORRECT, Outcome.WRONG)),
+    "gold_wrong": (_("Gold, answered wrongly"), _judged(Purpose.GOLD, Outcome.WRONG)),
+    "beside_model": (_("Compared with the model"), _beside_model),
+    "misleading": (_("Gold, with a wrong suggestion"), _misleading(True, False)),
+    "misled": (_("Gold, wrong suggestion accepted"), _misleading(True)),
+}

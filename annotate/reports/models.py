@@ -1,0 +1,37 @@
+import json
+from dataclasses import fields
+from typing import Any
+
+from django.db import models
+
+from annotate.agreement import Figure
+from annotate.corpus.models import Project
+
+_FIGURE_KEYS = {field.name for field in fields(Figure)}
+
+
+class FigureEncoder(json.JSONEncoder):
+    def default(self, value: Any) -> Any:
+        return vars(value) if isinstance(value, Figure) else super().default(value)
+
+
+class FigureDecoder(json.JSONDecoder):
+    def __init__(self) -> None:
+        super().__init__(object_hook=lambda o: Figure(**o) if o.keys() == _FIGURE_KEYS else o)
+
+
+class Snapshot(models.Model):
+    """A large project's report, as a job last computed it. It holds ids and numbers, no text."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="+", db_index=False)
+    # The report, its format and its filters.
+    key = models.CharField(max_length=200)
+    computed_at = models.DateTimeField()
+    # Items or concepts have changed since.
+    is_outdated = models.BooleanField(default=False)
+    # What the page shows, kept apart so that it never loads thousands of rows that it doesn't.
+    abridged = models.JSONField(encoder=FigureEncoder, decoder=FigureDecoder)
+    whole = models.JSONField(encoder=FigureEncoder, decoder=FigureDecoder)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "key"], name="one_snapshot")]

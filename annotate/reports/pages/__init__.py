@@ -1,0 +1,1 @@
+"""The managers' pages. Each turns one report into tables."""

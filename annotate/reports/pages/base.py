@@ -1,0 +1,90 @@
+"""What the report pages share: filters, stored figures, links to items, and downloads."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+from urllib.parse import urlencode
+
+from django.http import Http404, HttpRequest, HttpResponseBase
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+from django.views.decorators.http import require_http_methods
+
+from annotate.corpus.access import View, manager_view
+from annotate.corpus.models import Membership, Project
+from annotate.errors import Refusal
+from annotate.jobs.selectors import unserved_queues
+from annotate.reports.downloads import csv_download
+from annotate.reports.forms import ScopeForm
+from annotate.reports.scope import Scope
+from annotate.reports.snapshots import report_of, request_update
+from annotate.reports.wording import Names
+
+TABS = [
+    ("reports:overview", gettext_lazy("Progress")),
+    ("reports:annotators", gettext_lazy("Annotators")),
+    ("reports:results", gettext_lazy("Results")),
+    ("reports:agreement", gettext_lazy("Agreement")),
+    ("reports:steering", gettext_lazy("Helping or steering?")),
+]
+
+
+@dataclass
+class Page:
+    project: Project
+    scope: Scope
+    names: Names
+    # Empty while a large project's figures are first computed.
+    figures: dict[str, Any]
+
+    @cached_property
+    def _items_path(self) -> str:
+        return reverse("reports:items", args=[self.project.slug])
+
+    def items(self, show: str = "", **narrowing: Any) -> str:
+        """The address of the items behind a figure. None takes a filter of the page away."""
+        query = {**self.scope.as_query(), "show": show, **narrowing}
+        given = {name: value for name, value in query.items() if value not in (None, "")}
+        return f"{self._items_path}?{urlencode(given, doseq=True)}"
+
+
+def report_page(report: str, template: str) -> Callable[[Callable[[Page], dict[str, Any]]], View]:
+    """Make a view from a function that lays out the report. Its "tables" can be downloaded."""
+
+    def decorate(lay_out: Callable[[Page], dict[str, Any]]) -> View:
+        @manager_view
+        @require_http_methods(["GET", "HEAD", "POST"])
+        def view(request: HttpRequest, membership: Membership) -> HttpResponseBase:
+            project, names = membership.project, Names(membership.project)
+            form = ScopeForm(request.GET, names)
+            if not form.is_valid():
+                return render(request, template, {"form": form, "tabs": TABS}, status=400)
+            scope, download = form.scope(), request.GET.get("csv")
+            if request.method == "POST":
+                request_update(project, report, scope, by=membership.person)
+                return redirect(request.get_full_path())
+
+            found = report_of(project, report, scope, whole=bool(download))
+            if download and found.figures is None:
+                raise Refusal(_("These figures are still being computed. Try again shortly."))
+            layout = lay_out(Page(project, scope, names, found.figures or {}))
+            if download:
+                for table in layout.get("tables", []):
+                    if table.name == download:
+                        return csv_download(f"{project.slug}-{download}", table.csv_rows())
+                raise Http404
+            context = {
+                "form": form,
+                "tabs": TABS,
+                "filters": urlencode(scope.as_query()),
+                "report": found,
+                "no_worker": found.job and found.job.queue in unserved_queues(),
+            }
+            return render(request, template, {**context, **layout})
+
+        return view
+
+    return decorate

@@ -1,0 +1,124 @@
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+from django.core.paginator import Paginator
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponseBase
+from django.shortcuts import render
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_safe
+
+from annotate.corpus.access import manager_view
+from annotate.corpus.models import Item, Membership, Project
+from annotate.labels.models import Annotation, FinalLabel
+from annotate.labels.tasks import TASKS, tasks_possible
+from annotate.reports.downloads import csv_download
+from annotate.reports.forms import ItemForm
+from annotate.reports.items import ItemFilter, find_items
+from annotate.reports.search import kept_columns
+from annotate.reports.wording import Names
+
+PER_PAGE = 50
+
+
+@dataclass(frozen=True)
+class Row:
+    item: Item
+    topic: str
+    final_labels: list[str]
+    # Each person's name and what they said.
+    answers: list[tuple[str, str]]
+
+
+@manager_view
+@require_safe
+def items(request: HttpRequest, membership: Membership) -> HttpResponseBase:
+    project, names = membership.project, Names(membership.project)
+    form = ItemForm(request.GET, names)
+    if not form.is_valid():
+        return render(request, "reports/items.html", {"form": form}, status=400)
+    wanted = form.item_filter()
+    found = find_items(project, wanted)
+    if "csv" in request.GET:
+        return csv_download(f"{project.slug}-items", _csv_rows(project, found, names))
+    page = Paginator(found, PER_PAGE).get_page(request.GET.get("page"))
+    context = {
+        "form": form,
+        "page": page,
+        "rows": _rows(list(page), names),
+        "has_topics": bool(names.topics),
+        "kept_columns": kept_columns(project),
+        "narrowing": _narrowing(request, wanted, names),
+        "is_filtered": wanted != ItemFilter(),
+    }
+    return render(request, "reports/items.html", context)
+
+
+def _narrowing(request: HttpRequest, wanted: ItemFilter, names: Names) -> list[dict[str, Any]]:
+    """The filters that a figure's link set, in words, each with the query that drops it."""
+    groups = {"suggested": _("With suggestions"), "blind": _("Without suggestions")}
+    words = {
+        "task": wanted.task and TASKS[wanted.task].title,
+        "label": " + ".join(map(names.label, wanted.label)),
+        "partner": wanted.partner and _("With %(name)s") % {"name": names.person(wanted.partner)},
+        "group": groups.get(wanted.group),
+        "components": wanted.components is not None
+        and _("Components: %(count)d") % {"count": wanted.components},
+    }
+    found = []
+    for name, text in words.items():
+        if text and wanted.show:
+            rest = request.GET.copy()
+            values = rest.pop(name)
+            found.append({"name": name, "values": values, "text": text, "rest": rest.urlencode()})
+    return found
+
+
+def _final_labels(page: Sequence[Item], names: Names) -> dict[int, dict[str, str]]:
+    described: dict[int, dict[str, str]] = defaultdict(dict)
+    labels = FinalLabel.objects.filter(item__in=[item.pk for item in page]).order_by("task")
+    for item, task, answer in labels.values_list("item", "task", "answer"):
+        described[item][task] = TASKS[task].describe(answer, names.concepts)
+    return described
+
+
+def _rows(page: Sequence[Item], names: Names) -> list[Row]:
+    said: dict[int, dict[int, list[str]]] = defaultdict(lambda: defaultdict(list))
+    answers = Annotation.objects.filter(item__in=page).order_by("assignment", "task")
+    for item, author, task, answer in answers.values_list("item", "author", "task", "answer"):
+        said[item][author].append(TASKS[task].describe(answer, names.concepts))
+    finals = _final_labels(page, names)
+    return [
+        Row(
+            item,
+            names.topics.get(item.topic_id or 0, ""),
+            list(finals[item.pk].values()),
+            [(names.person(who), " · ".join(what)) for who, what in said[item.pk].items()],
+        )
+        for item in page
+    ]
+
+
+def _csv_rows(project: Project, found: QuerySet[Item], names: Names) -> Iterator[list[str]]:
+    tasks = [task.name for task in tasks_possible(project)]
+    about = ["title"] if project.has_essays else ["topic", "typed_concept"]
+    extras = found.values_list("extra", flat=True).iterator(2000)
+    kept = list({heading: None for extra in extras for heading in extra})
+    yield ["id", "status", "split", *about, "text", *tasks, *kept]
+    rest = found.iterator(500)
+    while batch := list(islice(rest, 500)):
+        finals = _final_labels(batch, names)
+        for item in batch:
+            topic = names.topics.get(item.topic_id or 0, "")
+            yield [
+                item.key,
+                "gold" if item.is_gold else item.status,
+                item.split,
+                *([item.title] if project.has_essays else [topic, item.open_concept]),
+                item.text,
+                *(finals[item.pk].get(task, "") for task in tasks),
+                *(item.extra.get(heading, "") for heading in kept),
+            ]

@@ -1,0 +1,107 @@
+from typing import Any
+
+from django.utils.translation import gettext as _
+
+from annotate.labels.tasks.structure import LABELS, RELATIONS, STANCES
+from annotate.reports import charts
+from annotate.reports.pages.base import Page, report_page
+from annotate.reports.scope import NO_TOPIC
+from annotate.reports.tables import Cell, Column, Table
+from annotate.reports.wording import count, decimal, percent
+
+
+@report_page("results", "reports/results.html")
+def results(page: Page) -> dict[str, Any]:
+    if page.figures.get("essays"):
+        return {"tables": [_parts(page), _sizes(page)]}
+    tables = [_concepts(page, topic) for topic in page.figures.get("concepts", [])]
+    return {"tables": [*tables, _modes(page)] if page.figures.get("modes") else tables}
+
+
+def _share_cells(page: Page, task: str, topic: dict[str, Any], row: dict[str, Any]) -> list[Cell]:
+    url = page.items("labelled", task=task, label=row["label"], topic=topic["topic"] or NO_TOPIC)
+    return [
+        Cell(page.names.label(row["label"])),
+        Cell(row["items"], url),
+        Cell(row["items"] / topic["items"]),
+    ]
+
+
+def _concepts(page: Page, topic: dict[str, Any]) -> Table:
+    largest = topic["labels"][0]["items"] / topic["items"]
+    title = _("Concepts in %(topic)s") % {"topic": page.names.topic(topic["topic"])}
+    return Table(
+        f"concepts-{topic['topic'] or 'none'}",
+        title if topic["topic"] else _("Concepts"),
+        [
+            Column(_("Concept")),
+            Column(_("Arguments"), count),
+            Column(_("Share"), percent, scale=(0, largest)),
+        ],
+        [_share_cells(page, "concept", topic, row) for row in topic["labels"]],
+    )
+
+
+def _modes(page: Page) -> Table:
+    return Table(
+        "modes",
+        _("Modes"),
+        [
+            Column(_("Topic")),
+            Column(_("Mode")),
+            Column(_("Arguments"), count),
+            Column(_("Share"), percent, scale=(0, 1)),
+        ],
+        [
+            [Cell(page.names.topic(topic["topic"])), *_share_cells(page, "mode", topic, row)]
+            for topic in page.figures["modes"]
+            for row in topic["labels"]
+        ],
+    )
+
+
+def _parts(page: Page) -> Table:
+    essays, parts = page.figures["essays"], page.figures["parts"]
+    titles = {
+        **LABELS,
+        **{key: _("Stance: %(name)s") % {"name": name} for key, name in STANCES.items()},
+        **{key: _("Relation: %(name)s") % {"name": name} for key, name in RELATIONS.items()},
+    }
+    most = max((part["total"] for part in parts.values()), default=0) / essays
+    return Table(
+        "components",
+        _("Components per essay"),
+        [
+            Column(_("Kind")),
+            Column(_("In all"), count),
+            Column(_("Essays with one or more"), count),
+            Column(_("Per essay"), decimal, scale=(0, most)),
+        ],
+        [
+            [
+                Cell(title),
+                Cell(parts[key]["total"]),
+                Cell(parts[key]["essays"], page.items("labelled", label=key)),
+                Cell(parts[key]["total"] / essays),
+            ]
+            for key, title in titles.items()
+            if key in parts
+        ],
+        note=_("Essays with a final label: %(count)s.") % {"count": count(essays)},
+    )
+
+
+def _sizes(page: Page) -> Table:
+    essays = {row["components"]: row["essays"] for row in page.figures["sizes"]}
+    bars = [
+        charts.Bar(str(size), essays.get(size, 0), page.items("labelled", components=size))
+        for size in range(min(essays), max(essays) + 1)
+    ]
+    title = _("Essays by their number of components")
+    return Table(
+        "sizes",
+        title,
+        [Column(_("Components")), Column(_("Essays"), count)],
+        [[Cell(size), Cell(number)] for size, number in essays.items()],
+        chart=charts.columns(bars, title),
+    )

@@ -1,0 +1,61 @@
+"""What the final labels say: concepts and modes by topic, and components per essay."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from typing import Any
+
+from django.db.models import Count, QuerySet
+
+from annotate.corpus.models import Project
+from annotate.labels.models import FinalLabel
+from annotate.labels.tasks import Answer
+from annotate.reports.scope import EVERYTHING, Scope
+
+# An open concept that was mapped counts toward the concept that it was mapped to.
+TASKS_OF = {"concepts": ["concept", "open_concept"], "modes": ["mode"]}
+
+
+def final_labels(project: Project, scope: Scope) -> QuerySet[FinalLabel]:
+    if scope == EVERYTHING:
+        return FinalLabel.objects.of(project)
+    return FinalLabel.objects.filter(item__in=scope.items(project))
+
+
+def results_report(project: Project, scope: Scope = EVERYTHING) -> dict[str, Any]:
+    labels = final_labels(project, scope)
+    if project.has_essays:
+        return _components(labels.filter(task="structure").values_list("answer", flat=True))
+    return {name: _by_topic(labels.filter(task__in=tasks)) for name, tasks in TASKS_OF.items()}
+
+
+def _by_topic(labels: QuerySet[FinalLabel]) -> list[dict[str, Any]]:
+    ranked = defaultdict(list)
+    groups = labels.values_list("item__topic", "category").annotate(items=Count("pk"))
+    for topic, category, items in groups.order_by("-items", "category"):
+        ranked[topic].append({"label": category, "items": items})
+    return [
+        {"topic": topic, "items": sum(row["items"] for row in rows), "labels": rows}
+        for topic, rows in sorted(ranked.items(), key=lambda each: (not each[0], each[0]))
+    ]
+
+
+def parts_of(answer: Answer) -> list[str]:
+    """The type of each span, the stance of each claim and the label of each relation."""
+    stances = [span["stance"] for span in answer["spans"] if span.get("stance")]
+    return [part["label"] for part in (*answer["spans"], *answer["relations"])] + stances
+
+
+def _components(answers: Iterable[Answer]) -> dict[str, Any]:
+    totals: Counter[str] = Counter()
+    essays_with: Counter[str] = Counter()
+    sizes: Counter[int] = Counter()
+    for answer in answers:
+        parts = parts_of(answer)
+        totals.update(parts)
+        essays_with.update(set(parts))
+        sizes[len(answer["spans"])] += 1
+    return {
+        "essays": sizes.total(),
+        "parts": {part: {"total": totals[part], "essays": essays_with[part]} for part in totals},
+        "sizes": [{"components": size, "essays": sizes[size]} for size in sorted(sizes)],
+    }

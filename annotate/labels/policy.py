@@ -14,6 +14,7 @@ from annotate.errors import Refusal
 from annotate.labels.finals import withdraw_final, write_final
 from annotate.labels.models import Assignment, FinalLabel
 from annotate.labels.tasks import TASKS, Answer, Task, tasks_asked
+from annotate.labels.tasks.differences import majority_structure
 
 Origin, Status = FinalLabel.Origin, Item.Status
 MOST_URGENT_FIRST = [Status.OPEN, Status.INSPECTING, Status.DISPUTED, Status.DONE]
@@ -109,6 +110,8 @@ def _consensus(project: Project, task: Task, answers: list[Answer]) -> tuple[Ans
             return answer, Origin.AGREEMENT
         if project.resolution == Project.Resolution.MAJORITY and 2 * votes > len(answers):
             return answer, Origin.MAJORITY
+        if project.resolution == Project.Resolution.MAJORITY and task.name == "structure":
+            return majority_structure(answers), Origin.MAJORITY
     return None, ""
 
 

@@ -1,7 +1,8 @@
 """Reading answers by task, for an item or an assignment."""
 
 from annotate.corpus.models import Item, Project
-from annotate.labels.models import Assignment
+from annotate.labels.models import Annotation, Assignment
+from annotate.labels.models.annotations import AnnotationQuerySet
 from annotate.labels.tasks import Answer
 
 
@@ -15,3 +16,9 @@ def final_answers(item: Item) -> dict[str, Answer]:
 
 def concept_names(project: Project) -> dict[int, str]:
     return dict(project.concepts.values_list("pk", "name"))
+
+
+def standing_annotations() -> AnnotationQuerySet:
+    """Independent answers that were not rejected: those that have a say in a final label."""
+    rejected = Assignment.Inspection.REJECTED
+    return Annotation.objects.independent().exclude(assignment__inspection=rejected)

@@ -1,5 +1,6 @@
 """A manager approves, corrects or rejects an annotator's work."""
 
+from collections.abc import Callable
 from typing import Any
 
 from django.db import transaction
@@ -14,6 +15,7 @@ from annotate.labels.policy import decide, lock_item, settle
 from annotate.labels.tasks import TASKS, Answer
 from annotate.labels.tasks.base import a_phrase, an_object, one_of
 from annotate.quality.answers import answers_of
+from annotate.quality.deciding import check_impartial
 from annotate.quality.models import Verdict
 from annotate.quality.standing import is_only_manager
 
@@ -69,6 +71,8 @@ def give_verdict(
     corrections = _corrections(assignment, item, answers) if outcome == Inspection.CORRECTED else {}
     if outcome == Inspection.CORRECTED and not corrections:
         outcome = Inspection.APPROVED.value
+    if corrections:
+        check_impartial(by, item)
 
     previous = assignment.verdicts.order_by("pk").last()
     said = (by.person_id, outcome, reason, corrections)
@@ -163,3 +167,13 @@ def waive(assignment: Assignment, *, by: Membership) -> None:
     if awaiting_inspection(by.project).filter(pk=assignment.pk).update(inspection=Inspection.NONE):
         Verdict.objects.create(assignment=assignment, inspector=by.person, outcome=Inspection.NONE)
         settle(item)
+
+
+def waive_all(
+    manager: Membership, up_to: int, progress: Callable[[float], None] = lambda share: None
+) -> None:
+    """`up_to` is the last assignment's id, so that work which came since still waits."""
+    work = list(waivable(manager).filter(pk__lte=up_to).only("item").order_by("pk"))
+    for done, assignment in enumerate(work):
+        progress(done / len(work))
+        waive(assignment, by=manager)

@@ -8,7 +8,7 @@ from annotate.corpus.models import Project
 from annotate.corpus.signals import settings_changed
 from annotate.labels.models import Assignment
 from annotate.labels.signals import assignment_submitted
-from annotate.quality import inspection, qualification, standing
+from annotate.quality import adjudication, inspection, qualification, standing, validation, voting
 
 
 @receiver(assignment_submitted)
@@ -17,8 +17,14 @@ def follow_submission(assignment: Assignment, **_: Any) -> None:
     if assignment.is_qualifying:
         candidate = assignment.project.memberships.get(person=assignment.person_id)
         qualification.conclude_if_finished(candidate)
+    elif assignment.purpose == Assignment.Purpose.ADJUDICATION:
+        adjudication.make_final(assignment)
+    elif assignment.purpose == Assignment.Purpose.VALIDATION:
+        validation.record_scores(assignment)
 
 
 @receiver(settings_changed)
 def follow_settings(project: Project, changed: set[str], **_: Any) -> None:
     standing.follow_settings(project, changed)
+    if "resolution" in changed and project.resolution == Project.Resolution.DAWID_SKENE:
+        voting.request_vote(project)

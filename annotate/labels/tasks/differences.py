@@ -1,0 +1,156 @@
+"""Several people's structures for one essay, taken apart into points that are decided one by one.
+
+Spans that overlap, across all the answers, form a stretch; each answer has its version of it, which
+may be empty. Each span's outgoing links are a point too. A link names its ends by their stretches,
+so two people who differ only on where a span ends still agree on its links.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from annotate.labels.tasks.base import Answer
+
+
+class Piece(NamedTuple):
+    start: int
+    end: int
+    label: str
+    stance: str | None
+
+
+class End(NamedTuple):
+    """A link's end: a whole stretch, or one span of a stretch that somebody split."""
+
+    stretch: int
+    start: int
+    end: int
+
+
+class Link(NamedTuple):
+    target: End
+    label: str
+
+
+# A stretch's pieces, or a span's links, in order.
+Version = tuple[Any, ...]
+
+
+@dataclass(frozen=True)
+class Point:
+    key: str
+    place: End
+    is_link: bool
+    # One for each answer. None, for links, where that answer lacks their source.
+    versions: list[Version | None]
+
+    @property
+    def votes(self) -> Counter[Version]:
+        return Counter(version for version in self.versions if version is not None)
+
+    @property
+    def options(self) -> list[Version]:
+        return list(self.votes)
+
+    @property
+    def differs(self) -> bool:
+        return len(self.votes) > 1
+
+    @property
+    def majority(self) -> Version | None:
+        ((version, count),) = self.votes.most_common(1)
+        return version if 2 * count > self.votes.total() else None
+
+
+def points_of(answers: Sequence[Answer]) -> list[Point]:
+    """The stretches in the text's order, then the links."""
+    stretches = _stretches(answers)
+    outgoing: dict[End, list[Version | None]] = {}
+    for person, answer in enumerate(answers):
+        ends = {span["id"]: _end_of(span, stretches) for span in answer["spans"]}
+        for name, source in ends.items():
+            links = (r for r in answer["relations"] if r["source"] == name)
+            version = tuple(sorted(Link(ends[r["target"]], r["label"]) for r in links))
+            outgoing.setdefault(source, [None] * len(answers))[person] = version
+    return stretches + [
+        Point(f"links-{source.start}-{source.end}", source, True, versions)
+        for source, versions in sorted(outgoing.items())
+    ]
+
+
+def _stretches(answers: Sequence[Answer]) -> list[Point]:
+    pieces = [
+        (Piece(span["start"], span["end"], span["label"], span.get("stance")), person)
+        for person, answer in enumerate(answers)
+        for span in answer["spans"]
+    ]
+    groups: list[list[tuple[Piece, int]]] = []
+    reach = 0
+    for piece, person in sorted(pieces, key=lambda pair: pair[0].start):
+        if piece.start >= reach:
+            groups.append([])
+        groups[-1].append((piece, person))
+        reach = max(reach, piece.end)
+    stretches = []
+    for number, group in enumerate(groups):
+        place = End(number, group[0][0].start, max(piece.end for piece, _person in group))
+        versions: list[Version | None] = [
+            tuple(piece for piece, author in group if author == person)
+            for person in range(len(answers))
+        ]
+        stretches.append(Point(f"spans-{place.start}-{place.end}", place, False, versions))
+    return stretches
+
+
+def _end_of(span: dict[str, Any], stretches: list[Point]) -> End:
+    stretch = next(each for each in stretches if span["start"] < each.place.end)
+    if all(len(version) <= 1 for version in stretch.options):
+        return stretch.place
+    return End(stretch.place.stretch, span["start"], span["end"])
+
+
+def combine(points: list[Point], choose: Callable[[Point], Version | None]) -> Answer | None:
+    """One structure, asking `choose` only where the answers differ. None if it has no answer.
+
+    The links of a span that was left out are not asked about, and links to it are dropped.
+    """
+
+    def decide(point: Point) -> Version | None:
+        return choose(point) if point.differs else point.options[0]
+
+    stretches = [point for point in points if not point.is_link]
+    chosen = [version for point in stretches if (version := decide(point)) is not None]
+    if len(chosen) < len(stretches):
+        return None
+    numbers = {piece: n for n, piece in enumerate((p for each in chosen for p in each), 1)}
+    sources = {_end_of(piece._asdict(), stretches): number for piece, number in numbers.items()}
+    links: dict[tuple[int, int], str] = {}
+    for point in points:
+        if not point.is_link or point.place not in sources:
+            continue
+        if (version := decide(point)) is None:
+            return None
+        for link in version:
+            target = _nearest(chosen[link.target.stretch], link.target)
+            if target and numbers[target] != sources[point.place]:
+                links[sources[point.place], numbers[target]] = link.label
+    return {
+        "spans": [{"id": f"T{number}", **piece._asdict()} for piece, number in numbers.items()],
+        "relations": [
+            {"source": f"T{source}", "target": f"T{target}", "label": label}
+            for (source, target), label in sorted(links.items())
+        ],
+    }
+
+
+def _nearest(pieces: Version, end: End) -> Piece | None:
+    def overlap(piece: Piece) -> int:
+        return min(piece.end, end.end) - max(piece.start, end.start)
+
+    return max((piece for piece in pieces if overlap(piece) > 0), key=overlap, default=None)
+
+
+def majority_structure(answers: Sequence[Answer]) -> Answer | None:
+    """Each span and link as more than half marked it. None if any point has no majority."""
+    return combine(points_of(answers), lambda point: point.majority)

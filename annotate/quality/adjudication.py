@@ -1,0 +1,132 @@
+"""Items whose answers differ go to a third person."""
+
+from typing import Any
+
+from django.db import transaction
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from annotate.corpus.models import Item, Membership, Project
+from annotate.errors import Refusal
+from annotate.labels.assignments import assign, release
+from annotate.labels.models import Annotation, Assignment, FinalLabel
+from annotate.labels.policy import decide, lock_item
+from annotate.labels.submitting import submit
+from annotate.labels.tasks import TASKS
+from annotate.quality.answers import answers_of, standing_annotations
+from annotate.quality.deciding import check_impartial, finished_work
+from annotate.quality.standing import is_only_manager
+from annotate.quality.voting import awaits_vote
+
+Purpose, State = Assignment.Purpose, Assignment.State
+
+
+def disputed(project: Project) -> QuerySet[Item]:
+    return Item.objects.of(project).filter(status=Item.Status.DISPUTED)
+
+
+def differing_answers(item: Item) -> dict[str, list[Annotation]]:
+    """By task, for the tasks that are still to be settled."""
+    settled = item.final_labels.values("task")
+    rows = standing_annotations().filter(item=item).exclude(task__in=settled)
+    tasks: dict[str, list[Annotation]] = {}
+    for annotation in rows.select_related("author").order_by("assignment"):
+        tasks.setdefault(annotation.task, []).append(annotation)
+    return {
+        name: tasks[name]
+        for name, task in TASKS.items()
+        if len({task.comparable(each.answer) for each in tasks.get(name, [])}) > 1
+    }
+
+
+def fingerprint(differing: dict[str, list[Annotation]]) -> str:
+    """Changes when any of the answers does."""
+    return " ".join(f"{a.pk}.{a.revision}" for answers in differing.values() for a in answers)
+
+
+def may_adjudicate(membership: Membership) -> bool:
+    return membership.standing == Membership.Standing.INDEPENDENT
+
+
+def _adjudications(item: Any) -> QuerySet[Assignment]:
+    return Assignment.objects.filter(item=item, purpose=Purpose.ADJUDICATION)
+
+
+def to_adjudicate(membership: Membership) -> QuerySet[Item]:
+    """The items that this person may be handed, in order."""
+    project, own = membership.project, Q(person=membership.person_id)
+    if not may_adjudicate(membership):
+        return Item.objects.none()
+    held = ~own & Q(state=State.OPEN, lease_expires_at__gt=timezone.now())
+    passed_over = _adjudications(OuterRef("pk")).filter(held | own & Q(state=State.SKIPPED))
+    labelled = Exists(finished_work(OuterRef("pk")).filter(own))
+    items = disputed(project).filter(~Exists(passed_over), ~awaits_vote(project))
+    if is_only_manager(membership):
+        return items.order_by(labelled, "pk")
+    return items.filter(~labelled).order_by("pk")
+
+
+def next_adjudication(membership: Membership) -> Assignment | None:
+    """The one in hand, or else a new one that nobody else is handed while its lease lasts."""
+    held = Assignment.objects.filter(
+        project=membership.project,
+        person=membership.person_id,
+        purpose=Purpose.ADJUDICATION,
+        state=State.OPEN,
+    )
+    release(held.exclude(item__status=Item.Status.DISPUTED))
+    if assignment := held.first():
+        return assignment
+    available = to_adjudicate(membership)
+    while item_id := available.values_list("pk", flat=True).first():
+        with transaction.atomic():
+            item = lock_item(item_id, membership.project)
+            if available.filter(pk=item_id).exists():
+                return _hand_over(item, membership)
+    return None
+
+
+def _hand_over(item: Item, membership: Membership) -> Assignment:
+    own, tasks = (
+        _adjudications(item).filter(person=membership.person_id),
+        [*differing_answers(item)],
+    )
+    own.filter(state=State.OPEN).update(tasks=tasks)
+    return own.filter(state=State.OPEN).first() or assign(
+        item,
+        membership.person,
+        Purpose.ADJUDICATION,
+        tasks,
+        round=own.filter(state__in=[State.DONE, State.SKIPPED]).count() + 1,
+        with_suggestions=False,
+    )
+
+
+def was_handed(membership: Membership, item: Item) -> bool:
+    return _adjudications(item).filter(person=membership.person_id).exists()
+
+
+@transaction.atomic
+def adjudicate(item: Item, answers: Any, *, by: Membership, seen: str | None = None) -> Assignment:
+    """Settle every task that differs. `seen` is the `fingerprint` of what the page showed."""
+    item = lock_item(item.pk, by.project)
+    differing = differing_answers(item)
+    if item.status != Item.Status.DISPUTED:
+        raise Refusal(_("This item no longer needs to be settled."))
+    if not may_adjudicate(by):
+        raise Refusal(_("Only managers and annotators who are signed off can settle differences."))
+    check_impartial(by, item)
+    if seen not in (None, fingerprint(differing)):
+        raise Refusal(_("An answer has changed in the meantime. Look again."))
+    return submit(_hand_over(item, by), answers, by=by)
+
+
+def make_final(adjudication: Assignment) -> None:
+    """Called when an adjudication is submitted. It never replaces a label settled meanwhile."""
+    item, differing = adjudication.item, differing_answers(adjudication.item)
+    for task, answer in answers_of(adjudication).items():
+        if task in differing:
+            decide(
+                item, task, answer, origin=FinalLabel.Origin.ADJUDICATION, by=adjudication.person
+            )

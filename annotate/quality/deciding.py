@@ -1,0 +1,52 @@
+"""Who may have the last word on an item, and a manager's own final label."""
+
+from typing import Any
+
+from django.db import transaction
+from django.db.models import Q, QuerySet
+from django.utils.translation import gettext as _
+
+from annotate.corpus.models import Item, Membership
+from annotate.errors import Refusal
+from annotate.labels.models import Assignment, FinalLabel
+from annotate.labels.policy import decide, lock_item
+from annotate.labels.tasks import TASKS
+from annotate.labels.tasks.base import an_object, one_of
+from annotate.quality.standing import is_only_manager
+
+
+def finished_work(item: Any) -> QuerySet[Assignment]:
+    """`item` may be an `OuterRef`."""
+    return Assignment.objects.filter(
+        item=item, purpose=Assignment.Purpose.WORK, state=Assignment.State.DONE
+    )
+
+
+def is_party(membership: Membership, item: Item) -> bool:
+    """Whether they would judge their own answer: against another's, or in an inspector's place."""
+    work, own = finished_work(item), Q(person=membership.person_id)
+    contested = ~own | ~Q(inspection=Assignment.Inspection.NONE)
+    return work.filter(own).exists() and work.filter(contested).exists()
+
+
+def check_impartial(membership: Membership, item: Item) -> None:
+    if is_party(membership, item) and not is_only_manager(membership):
+        raise Refusal(_("You labelled this item, so someone who did not must settle it."))
+
+
+@transaction.atomic
+def set_final_labels(item: Item, answers: Any, *, by: Membership) -> list[FinalLabel]:
+    """Make these answers, by task, final. Returns the labels that were new or different."""
+    item = lock_item(item.pk, by.project)
+    if item.erased_at:
+        raise Refusal(_("This item was erased."))
+    check_impartial(by, item)
+    present = {label.task: label.answer for label in item.final_labels.all()}
+    changed = []
+    for name, answer in an_object(answers, "answers").items():
+        task = TASKS[one_of(name, list(TASKS), "task")]
+        if name not in present or task.clean(answer, item) != present[name]:
+            changed.append(
+                decide(item, name, answer, origin=FinalLabel.Origin.MANAGER, by=by.person)
+            )
+    return changed

@@ -1,0 +1,43 @@
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from annotate.corpus.models import Membership, Project
+from annotate.jobs.queues import Queue
+from annotate.jobs.registry import chore, handler
+from annotate.jobs.running import Run
+from annotate.quality import adjudication, deleting, disputes, inspection, voting
+
+
+@handler("dawid_skene", _("Settling differences by Dawid-Skene"))
+def vote(run: Run, project_id: int) -> dict[str, int]:
+    voters = Project.objects.filter(pk=project_id, resolution=Project.Resolution.DAWID_SKENE)
+    return {"settled": sum(voting.settle_by_vote(p, timezone.now(), run.progress) for p in voters)}
+
+
+@chore(every_seconds=300)
+def request_votes() -> None:
+    for project in Project.objects.filter(resolution=Project.Resolution.DAWID_SKENE):
+        if adjudication.disputed(project).filter(voting.awaits_vote(project)).exists():
+            voting.request_vote(project)
+
+
+@handler("find_disputes", _("Looking for final labels that a model disputes"), queue=Queue.TRAINING)
+def search_for_disputes(run: Run, project_id: int) -> dict[str, int]:
+    from annotate.learning.disputes import find_disputes
+
+    project, started_at = Project.objects.get(pk=project_id), timezone.now()
+    found = find_disputes(project, progress=run.progress)
+    run.check()
+    return {"disputes": disputes.store_disputes(project, found, started_at)}
+
+
+@handler("waive_inspection", _("Letting work pass uninspected"))
+def waive_inspection(run: Run, membership_id: int, up_to: int) -> None:
+    for manager in Membership.objects.filter(pk=membership_id):
+        inspection.waive_all(manager, up_to, run.progress)
+
+
+@handler("delete_project", _("Deleting a project"))
+def delete_project(run: Run, project_id: int) -> None:
+    for project in Project.objects.filter(pk=project_id):
+        deleting.delete_project(project, run.progress)

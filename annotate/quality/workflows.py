@@ -1,0 +1,62 @@
+"""Presets: each is a set of values for the project's workflow settings."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from django.utils.functional import Promise
+from django.utils.translation import gettext_lazy as _
+
+from annotate.corpus.models import Project
+from annotate.labels.reconfiguring import change_settings
+from annotate.labels.tasks.base import one_of
+
+
+@dataclass(frozen=True)
+class Preset:
+    title: str | Promise
+    description: str | Promise
+    settings: dict[str, Any]
+
+    def describes(self, project: Project) -> bool:
+        return all(getattr(project, name) == value for name, value in self.settings.items())
+
+
+_ALONE = {
+    "annotators_per_item": 1,
+    "resolution": Project.Resolution.ADJUDICATION,
+    "inspection_share": 0,
+    "requires_qualification": False,
+    "requires_supervision": False,
+}
+PRESETS = {
+    "alone": Preset(
+        _("Working alone"),
+        _("One person labels each item, and their answer is final at once."),
+        _ALONE,
+    ),
+    "pairs": Preset(
+        _("Two annotators, and a third on disagreement"),
+        _("Matching answers become final. The rest go to someone who did not label the item."),
+        _ALONE | {"annotators_per_item": 2},
+    ),
+    "inspected": Preset(
+        _("Inspection of every annotation"),
+        _(
+            "As in the Chilean study: candidates need 80 percent on 50 gold items, are supervised "
+            "for five working days, and a manager inspects everything."
+        ),
+        _ALONE
+        | {
+            "inspection_share": 1,
+            "requires_qualification": True,
+            "qualification_items": 50,
+            "qualification_pass_share": 0.8,
+            "requires_supervision": True,
+            "supervision_days": 5,
+        },
+    ),
+}
+
+
+def apply_preset(project: Project, name: str) -> None:
+    change_settings(project, **PRESETS[one_of(name, list(PRESETS), "preset")].settings)

@@ -56,6 +56,7 @@ def _row(
         "skipped": count[State.SKIPPED],
         "seconds": median(seconds),
         "accuracy": _share(on_work),
+        "unchecked": on_work.unchecked if on_work else 0,
         "gold_accuracy": _share(on_gold),
         "inspected": sum(count[verdict] for verdict in VERDICTS),
         "corrected": count[Inspection.CORRECTED],

@@ -15,6 +15,8 @@ from annotate.reports.wording import Text, count
 
 _HEIGHT, _TOP, _BASE = 170, 20, 145
 _MOST_TICKS = 8
+# Up to this many columns have room for their values on any screen, and on a wide one.
+_ROOMY, _CROWDED = 12, 31
 
 
 @dataclass(frozen=True)
@@ -77,8 +79,10 @@ def columns(bars: Sequence[Bar], title: Text) -> SafeString:
                     height=height,
                 )
             )
-            if len(bars) <= 31 or each.value == tallest:
-                shapes.append(_text("value", middle, _BASE - height - 5, count(each.value)))
+            is_always_shown = len(bars) <= _ROOMY or each.value == tallest
+            if is_always_shown or len(bars) <= _CROWDED:
+                kind = "value" if is_always_shown else "value optional"
+                shapes.append(_text(kind, middle, _BASE - height - 5, count(each.value)))
     return format_html(
         '<svg class="columns" height="{0}" role="group" aria-label="{1}">'
         '<line class="axis" x1="0" x2="100%" y1="{2}" y2="{2}"/>{3}</svg>',

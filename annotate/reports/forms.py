@@ -16,6 +16,7 @@ from annotate.reports.scope import NO_TOPIC, Scope
 from annotate.reports.steering import GROUPS
 from annotate.reports.wording import Names
 
+_ALL = _("All")
 _NO_CHOICE = _("That is not one of this project’s choices.")
 
 
@@ -31,10 +32,12 @@ class _Select(forms.Select):
         return format_html('<select name="{}"{}>{}</select>', name, flatatt(attrs or {}), options)
 
 
-def _choice(label: Any, choices: Iterable[tuple[Any, Any]] = ()) -> forms.ChoiceField:
+def _choice(
+    label: Any, choices: Iterable[tuple[Any, Any]] = (), unset: Any = _ALL
+) -> forms.ChoiceField:
     return forms.ChoiceField(
         label=label,
-        choices=[("", _("All")), *choices],
+        choices=[("", unset), *choices],
         required=False,
         widget=_Select,
         error_messages={"invalid_choice": _NO_CHOICE},
@@ -89,9 +92,7 @@ class ItemForm(ScopeForm):
     status = _choice(_("Status"), Item.Status.choices)
     split = _choice(_("Split"), Item.Split.choices)
     show = _choice(_("Show"), [(name, title) for name, (title, _select) in SELECTIONS.items()])
-    column = forms.CharField(
-        label=_("Column"), required=False, widget=forms.TextInput({"list": "kept-columns"})
-    )
+    column = _choice(_("Column"))
     value = forms.CharField(label=_("Its value"), required=False)
 
     # Set by the links under figures.
@@ -102,6 +103,17 @@ class ItemForm(ScopeForm):
     )
     group = _choice(_("Group"), [(group, group) for group in GROUPS])
     components = forms.IntegerField(label=_("Components"), required=False, min_value=0)
+
+    def __init__(self, query: QueryDict, names: Names, kept_columns: list[str]) -> None:
+        super().__init__(query, names)
+        self.has_columns = bool(kept_columns)
+        self.fields["column"] = _choice(_("Column"), [(name, name) for name in kept_columns], "—")
+
+    def clean(self) -> None:
+        super().clean()
+        column, value = self.cleaned_data.get("column"), self.cleaned_data.get("value")
+        if not self.errors and bool(column) != bool(value):
+            self.add_error("value", _("Give both a column and the value to look for in it."))
 
     def item_filter(self) -> ItemFilter:
         own = {k: v for k, v in self.cleaned_data.items() if k not in ScopeForm.base_fields}

@@ -3,12 +3,13 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
-from django.db.models import Count, QuerySet
+from django.db.models import Count, Q, QuerySet
 from django.utils.functional import Promise
 from django.utils.translation import gettext_lazy as _
 
 from annotate.agreement import confused_types, span_types
 from annotate.corpus.models import Item, Project
+from annotate.exchange.kept_columns import with_value
 from annotate.labels.models import Assignment
 from annotate.quality.correctness import Outcome, with_outcome
 from annotate.reports import steering
@@ -17,7 +18,7 @@ from annotate.reports.annotators import VERDICTS
 from annotate.reports.progress import work_done_here
 from annotate.reports.results import TASKS_OF, final_labels, parts_of
 from annotate.reports.scope import EVERYTHING, Scope
-from annotate.reports.search import KeptColumn, matching
+from annotate.reports.search import matching
 
 Inspection, Purpose = Assignment.Inspection, Assignment.Purpose
 
@@ -44,6 +45,7 @@ Select = Callable[[Project, ItemFilter], Ids]
 
 
 def find_items(project: Project, wanted: ItemFilter) -> QuerySet[Item]:
+    items: QuerySet[Item]
     if wanted.show:
         items = Item.objects.of(project).filter(pk__in=SELECTIONS[wanted.show][1](project, wanted))
     else:
@@ -53,8 +55,7 @@ def find_items(project: Project, wanted: ItemFilter) -> QuerySet[Item]:
     if wanted.split:
         items = items.filter(split=wanted.split)
     if wanted.column:
-        items = items.alias(kept=KeptColumn(wanted.column))
-        items = items.filter(kept=wanted.value) if wanted.value else items.filter(kept__gt="")
+        items = with_value(items, wanted.column, wanted.value)
     return items.filter(matching(wanted.q)).order_by("pk")
 
 
@@ -70,12 +71,17 @@ def _work(state: str = Assignment.State.DONE, **conditions: object) -> Select:
     return select
 
 
-def _judged(purpose: str, *outcomes: Outcome) -> Select:
+def _wrong(purpose: str) -> Select:
     def select(project: Project, wanted: ItemFilter) -> Ids:
         answers = wanted.scope.annotations(project).filter(assignment__purpose=purpose)
-        return with_outcome(answers).filter(outcome__in=outcomes, is_checked=True).values("item")
+        return with_outcome(answers).filter(outcome=Outcome.WRONG, is_checked=True).values("item")
 
     return select
+
+
+def _unchecked(project: Project, wanted: ItemFilter) -> Ids:
+    answers = with_outcome(wanted.scope.annotations(project).independent())
+    return answers.filter(Q(outcome=Outcome.UNDECIDED) | Q(is_checked=False)).values("item")
 
 
 def _worked(project: Project, wanted: ItemFilter) -> Ids:
@@ -152,13 +158,9 @@ SELECTIONS: dict[str, tuple[str | Promise, Select]] = {
     "inspected": (_("Inspected"), _work(inspection__in=VERDICTS)),
     "corrected": (_("Corrected in inspection"), _work(inspection=Inspection.CORRECTED)),
     "rejected": (_("Rejected in inspection"), _work(inspection=Inspection.REJECTED)),
-    "judged": (
-        _("Known to be right or wrong"),
-        _judged(Purpose.WORK, Outcome.CORRECT, Outcome.WRONG),
-    ),
-    "wrong": (_("With a wrong answer"), _judged(Purpose.WORK, Outcome.WRONG)),
-    "gold_judged": (_("Gold, answered"), _judged(Purpose.GOLD, Outcome.CORRECT, Outcome.WRONG)),
-    "gold_wrong": (_("Gold, answered wrongly"), _judged(Purpose.GOLD, Outcome.WRONG)),
+    "unchecked": (_("With an unchecked answer"), _unchecked),
+    "wrong": (_("With a wrong answer"), _wrong(Purpose.WORK)),
+    "gold_wrong": (_("Gold, answered wrongly"), _wrong(Purpose.GOLD)),
     "beside_model": (_("Compared with the model"), _beside_model),
     "misleading": (_("Gold, with a wrong suggestion"), _misleading(True, False)),
     "misled": (_("Gold, wrong suggestion accepted"), _misleading(True)),

@@ -9,6 +9,7 @@ from django.utils import timezone
 from annotate.corpus.models import Item, Project
 from annotate.corpus.models.items import visible
 from annotate.labels.models import Annotation, Assignment
+from annotate.labels.models.annotations import AnnotationQuerySet
 
 # In place of a topic's id, selects the items that have none.
 NO_TOPIC = -1
@@ -39,7 +40,7 @@ class Scope:
     def finished(self, project: Project) -> QuerySet[Assignment]:
         return self.assignments(project).filter(state=Assignment.State.DONE)
 
-    def annotations(self, project: Project) -> QuerySet[Annotation]:
+    def annotations(self, project: Project) -> AnnotationQuerySet:
         return Annotation.objects.of(project).filter(self._work("assignment__"))
 
     def items(self, project: Project) -> QuerySet[Item]:

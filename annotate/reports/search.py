@@ -1,22 +1,18 @@
-"""Finding items by their words and by the columns that their import kept."""
+"""Finding items by their words."""
 
 import re
 from collections import defaultdict
-from typing import Any
 
-from django.db.models import F, Func, Q, TextField, Value
+from django.db.models import Q
 
-from annotate.corpus.models import Import, Item, Project
 from annotate.corpus.names import fold
-
-_ROWS_SAMPLED = 200
-_IMPORTS_SAMPLED = 20
 
 
 def _spellings() -> dict[str, str]:
     found: dict[str, str] = defaultdict(str)
     for letter in filter(str.isalpha, map(chr, range(0x530))):
-        found[fold(letter)] += letter
+        if plain := fold(letter):
+            found[plain] += letter
     return dict(found)
 
 
@@ -35,33 +31,3 @@ def matching(words: str) -> Q:
         )
         condition &= Q(text__regex=pattern) | Q(open_concept__regex=pattern) | Q(key__regex=pattern)
     return condition
-
-
-class KeptColumn(Func):
-    """A kept column's text. Django's key lookups would read a heading like 2016 as an index."""
-
-    output_field = TextField()
-    template = "(%(expressions)s)"
-    arg_joiner = " ->> "
-
-    def __init__(self, heading: str) -> None:
-        super().__init__(F("extra"), Value(heading))
-
-    def as_postgresql(self, compiler: Any, connection: Any, **extra: Any) -> Any:
-        return self.as_sql(compiler, connection, template="(%(expressions)s::text)")
-
-    def as_sqlite(self, compiler: Any, connection: Any, **extra: Any) -> Any:
-        template = "(SELECT kept.value FROM json_each(%(expressions)s)"
-        return self.as_sql(
-            compiler, connection, template=template, arg_joiner=") kept WHERE kept.key = "
-        )
-
-
-def kept_columns(project: Project) -> list[str]:
-    """The headings seen in the first rows of the latest imports, to offer in the filter."""
-    imports = project.imports.filter(state=Import.State.PUBLISHED).order_by("-pk")
-    headings: set[str] = set()
-    for source in imports.values_list("pk", flat=True)[:_IMPORTS_SAMPLED]:
-        extras = Item.objects.filter(source=source).values_list("extra", flat=True)
-        headings.update(heading for extra in extras[:_ROWS_SAMPLED] for heading in extra)
-    return sorted(headings)

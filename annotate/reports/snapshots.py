@@ -51,8 +51,8 @@ def report_of(
 ) -> Report:
     """One of REPORTS. Missing or old figures of a large project start a job."""
     if _is_small(project):
-        figures = REPORTS[name](project, scope)
-        return Report(figures if whole else _abridged(name, figures))
+        fresh = REPORTS[name](project, scope)
+        return Report(fresh if whole else _abridged(name, fresh))
 
     stored = Snapshot.objects.filter(project=project, key=_key(name, scope))
     columns = stored.values_list("whole" if whole else "abridged", "computed_at", "is_outdated")

@@ -79,13 +79,8 @@ def _join(parts: Iterator[SafeString]) -> SafeString:
 
 def _heading(column: Column) -> SafeString:
     kind = "number" if column.format else ""
-    span = 2 if column.scale else 1
-    return format_html(
-        '<th scope="col" class="{}" colspan="{}">{}</th>',
-        "" if column.scale else kind,
-        span,
-        column.title,
-    )
+    heading = format_html('<th scope="col" class="{}">{}</th>', kind, column.title)
+    return heading + mark_safe("<td></td>") if column.scale else heading
 
 
 def _cell(column: Column, cell: Cell, *, is_heading: bool) -> SafeString:

@@ -15,7 +15,16 @@ from annotate.reports.progress import expected_finish, pace_report, progress_of
 from annotate.reports.results import results_report
 from annotate.reports.scope import Scope
 from tests.factories import concept, make_item
-from tests.reports.scenes import answer, downloaded, team, twice_labelled, twice_marked, url, words
+from tests.reports.scenes import (
+    answer,
+    downloaded,
+    listed,
+    team,
+    twice_labelled,
+    twice_marked,
+    url,
+    words,
+)
 
 pytestmark = [pytest.mark.django_db, pytest.mark.both_databases]
 
@@ -63,8 +72,8 @@ def test_a_day_is_a_day_in_the_installations_time_zone(settings):
     assert pace_report(project, scope)["by_day"] == {late.date().isoformat(): 1}
 
 
-def test_each_person_has_their_accuracy_speed_and_rejections():
-    project, _manager, ana, ben = twice_labelled()
+def test_each_person_has_their_accuracy_speed_and_rejections(client_as):
+    project, manager, ana, ben = twice_labelled()
     mistake = Assignment.objects.get(item__key="a4", person=ben.person)
     decide(mistake.item, "concept", concept(project, "Dignidad"), origin="manager", by=None)
     Assignment.objects.filter(item__key="a5", person=ben.person).update(inspection="rejected")
@@ -76,9 +85,12 @@ def test_each_person_has_their_accuracy_speed_and_rejections():
     first, second = annotators_report(project)["people"]
     assert (first["person"], first["finished"], first["seconds"].value) == (ana.person_id, 7, 4)
     assert (first["accuracy"].value, first["accuracy"].items) == (1, 5)
-    assert first["gold_accuracy"].value is None
+    assert (first["unchecked"], first["gold_accuracy"].value) == (2, None)
     assert (second["finished"], second["rejected"], second["skipped"]) == (6, 1, 1)
     assert (second["accuracy"].value, second["gold_accuracy"].value) == (approx(4 / 6), 1)
+    client = client_as(manager)
+    accuracy = client.get(url(project, "annotators")).context["tables"][0].rows[1][3]
+    assert listed(client, accuracy.url) == ["a4", "a5"]
 
 
 def test_concepts_are_ranked_with_the_open_concepts_mapped_to_them(client_as):

@@ -38,8 +38,7 @@ def test_any_kept_column_can_be_filtered_on(client_as, heading):
         make_item(project, key=value, extra={heading: value})
     client, address = client_as(manager), url(project, "items")
 
-    assert client.get(address).context["kept_columns"] == [heading]
-    assert listed(client, address, column=heading) == ["007", "7", "Ñuble"]
+    assert "Give both a column and the value" in client.get(address, {"column": heading}).text
     for value in "007", "7", "Ñuble":
         assert listed(client, address, column=heading, value=value) == [value]
 

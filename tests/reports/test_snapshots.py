@@ -95,6 +95,7 @@ def test_the_download_has_the_rows_that_the_page_leaves_out(large, client_as, mo
     run_jobs()
     assert "The first 1 of 2." in words(client.get(address))
     assert len(downloaded(client.get(address, {"csv": "concept-labels"}))) == 2
+    assert "The first" not in words(client.get(address, {"rows": "all"}))
 
 
 def test_only_the_newest_snapshots_are_kept(monkeypatch):

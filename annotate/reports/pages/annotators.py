@@ -14,6 +14,7 @@ def annotators(page: Page) -> dict[str, Any]:
         ("finished", "answered", Column(_("Items"), count)),
         ("seconds", "worked", Column(_("Median time"), seconds, has_intervals=True)),
         ("accuracy", "wrong", Column(_("Accuracy"), percent, has_intervals=True, scale=(0, 1))),
+        ("unchecked", "unchecked", Column(_("Unchecked answers"), count)),
         ("gold_accuracy", "gold_wrong", Column(_("On gold items"), percent, has_intervals=True)),
         ("inspected", "inspected", Column(_("Inspected"), count)),
         ("corrected", "corrected", Column(_("Corrected"), count)),
@@ -29,8 +30,8 @@ def annotators(page: Page) -> dict[str, Any]:
     ]
     note = _(
         "An answer is correct when it was approved, or else when it matches the final label. "
-        "Answers that nothing has checked are left out. An accuracy links to the mistakes behind "
-        "it."
+        "Unchecked answers are left out, so accuracy runs high until differences are settled. "
+        "An accuracy links to the mistakes behind it."
     )
     columns = [Column(_("Person")), *(column for *_keys, column in layout)]
     return {"tables": [Table("annotators", _("By person"), columns, rows, note)] if rows else []}

@@ -67,7 +67,8 @@ def report_page(report: str, template: str) -> Callable[[Callable[[Page], dict[s
                 request_update(project, report, scope, by=membership.person)
                 return redirect(request.get_full_path())
 
-            found = report_of(project, report, scope, whole=bool(download))
+            whole = bool(download) or request.GET.get("rows") == "all"
+            found = report_of(project, report, scope, whole=whole)
             if download and found.figures is None:
                 raise Refusal(_("These figures are still being computed. Try again shortly."))
             layout = lay_out(Page(project, scope, names, found.figures or {}))

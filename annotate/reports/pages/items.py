@@ -13,12 +13,12 @@ from django.views.decorators.http import require_safe
 
 from annotate.corpus.access import manager_view
 from annotate.corpus.models import Item, Membership, Project
+from annotate.exchange.kept_columns import kept_columns
 from annotate.labels.models import Annotation, FinalLabel
 from annotate.labels.tasks import TASKS, tasks_possible
 from annotate.reports.downloads import csv_download
 from annotate.reports.forms import ItemForm
 from annotate.reports.items import ItemFilter, find_items
-from annotate.reports.search import kept_columns
 from annotate.reports.wording import Names
 
 PER_PAGE = 50
@@ -37,7 +37,7 @@ class Row:
 @require_safe
 def items(request: HttpRequest, membership: Membership) -> HttpResponseBase:
     project, names = membership.project, Names(membership.project)
-    form = ItemForm(request.GET, names)
+    form = ItemForm(request.GET, names, kept_columns(project))
     if not form.is_valid():
         return render(request, "reports/items.html", {"form": form}, status=400)
     wanted = form.item_filter()
@@ -49,8 +49,6 @@ def items(request: HttpRequest, membership: Membership) -> HttpResponseBase:
         "form": form,
         "page": page,
         "rows": _rows(list(page), names),
-        "has_topics": bool(names.topics),
-        "kept_columns": kept_columns(project),
         "narrowing": _narrowing(request, wanted, names),
         "is_filtered": wanted != ItemFilter(),
     }
@@ -105,8 +103,7 @@ def _rows(page: Sequence[Item], names: Names) -> list[Row]:
 def _csv_rows(project: Project, found: QuerySet[Item], names: Names) -> Iterator[list[str]]:
     tasks = [task.name for task in tasks_possible(project)]
     about = ["title"] if project.has_essays else ["topic", "typed_concept"]
-    extras = found.values_list("extra", flat=True).iterator(2000)
-    kept = list({heading: None for extra in extras for heading in extra})
+    kept = kept_columns(project)
     yield ["id", "status", "split", *about, "text", *tasks, *kept]
     rest = found.iterator(500)
     while batch := list(islice(rest, 500)):

@@ -1,0 +1,32 @@
+"""python -m benchmarks.agreement_page [--arguments N] [--people N]"""
+
+import argparse
+import os
+import sys
+import tempfile
+
+import django
+
+from benchmarks.report import report
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.agreement_page")
+    parser.add_argument("--arguments", type=int, default=200_000, help="each labelled twice")
+    parser.add_argument("--people", type=int, default=120)
+    options = parser.parse_args()
+    if options.arguments < 1 or options.people < 2:
+        parser.error("it takes one argument and two people at least")
+
+    with tempfile.TemporaryDirectory(prefix="arguendo-benchmark-") as home:
+        os.environ.update(ARGUENDO_HOME=home, DJANGO_SETTINGS_MODULE="annotate.settings")
+        for name in "DATABASE_URL", "REDIS_URL", "ARGUENDO_URL", "ARGUENDO_DEBUG":
+            os.environ.pop(name, None)
+        django.setup()
+        from benchmarks.agreement_page.timing import measure
+
+        return report(measure(options.arguments, options.people))
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -58,7 +58,7 @@ def build_argument(
         if not text.strip():
             raise FaultError(_("there is no text"))
     topic, concept, resolution = _concept(cells, bool(open_concept), context)
-    mode, split = cells.get("mode", ""), cells.get("split", "")
+    mode = cells.get("mode", "")
     mode = mode and context.labels.resolve("mode", mode)
     normalisation = None if _PHRASE_ROLES.isdisjoint(cells) else _normalisation(cells)
     person = context.person(cells.get("annotator", ""))
@@ -66,8 +66,9 @@ def build_argument(
     no_concept = unanswered and "concept" in str(cells.get("labelled"))
     # A topic that only the concept gave stays out of the id, which labels must not change.
     given_topic = topic if cells.get("topic", "").strip() else ""
+    item_id = context.item_id(cells.get("id", ""), text, person, given_topic, open_concept)
     return ArgumentRecord(
-        id=context.item_id(cells.get("id", ""), text, person, given_topic, open_concept),
+        id=item_id,
         text=text,
         topic=topic,
         open_concept=open_concept,
@@ -76,7 +77,7 @@ def build_argument(
         resolution=resolution,
         mode=mode,
         normalisation=normalisation,
-        split=split and context.labels.resolve("split", split),
+        split=context.split_of(item_id, cells.get("split", "")),
         annotator=person if concept or no_concept or resolution or mode or normalisation else "",
         extra=extra,
         file=file,

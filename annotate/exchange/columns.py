@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from annotate.exchange.names import fold
 from annotate.exchange.report import FaultError
@@ -18,8 +19,9 @@ class Schema:
     # Written by exports, and never offered as a choice.
     internal: tuple[str, ...] = ()
 
-    def names_of(self, role: str) -> set[str]:
-        return {fold(name).replace(" ", "") for name in self.aliases[role].split("|") if name}
+    @cached_property
+    def keys(self) -> Mapping[str, set[str]]:
+        return {role: set(map(_key, names.split("|"))) for role, names in self.aliases.items()}
 
 
 _ID = "identifier|identificador|item id|"
@@ -105,7 +107,7 @@ def candidates(
             continue
         fits = [i for i in free if names[i] == role]
         if not fits and not own and role in schema.aliases:
-            aliases = schema.names_of(role)
+            aliases = schema.keys[role]
             fits = (
                 [i for i in free if keys[i] == _key(role)]
                 or [i for i in free if keys[i] in aliases - _WEAK]

@@ -20,6 +20,7 @@ class Context:
         self.essays = options.kind == "essays"
         self.labels = Labels(options.label_map, report)
         self.catalogue = Catalogue(options, self.labels, report)
+        self.splits: dict[str, str] = {}
         self._occurrences: Counter[tuple[bytes, str]] = Counter()
 
     def for_side_file(self) -> "Context":
@@ -59,6 +60,13 @@ class Context:
             return ""
         what = _("the annotator's name")
         return within(storable(tidy_name(name), what), limits.PERSON_CHARACTERS, what)
+
+    def split_of(self, item_id: str, typed: str) -> str:
+        """The file of splits outranks the option, which outranks the item's own column."""
+        if self.splits and item_id not in self.splits:
+            self.report.note(_("An item is not in the file of splits."))
+        given = self.splits.get(item_id) or self.options.split
+        return given or (typed and self.labels.resolve("split", typed))
 
     def item_id(
         self, given: str, text: str, person: str, topic: str = "", open_concept: str = ""

@@ -161,6 +161,10 @@ class Dispatcher:
                     yield from label_studio.read(value, keys, context, file, line)
                 elif doccano.recognises(value, context.essays):
                     whose = "" if "labelled" in value else person
+                    if whose:
+                        context.report.note(
+                            _("{file} was taken as the work of {name}.", file=file, name=whose)
+                        )
                     yield doccano.read(value, keys, context, file, line, whose)
                 else:
                     yield jsonl.record_from(value, keys, context, file, line)

@@ -47,6 +47,11 @@ class Link:
     line: int | None = None
 
 
+def link_from(relation: Mapping[str, Any], *keys: str) -> Link:
+    source, target, label = (as_text(relation.get(key), key) for key in keys)
+    return Link(source, target, label)
+
+
 @dataclass
 class Draft:
     """An essay as a file gives it."""
@@ -93,7 +98,7 @@ def draft_from_fields(
     elif spans:
         draft.marks = [_mark(span, number) for number, span in enumerate(spans, start=1)]
         draft.links = [
-            Link(*(as_text(each.get(key), key) for key in ("source", "target", "label")))
+            link_from(each, "source", "target", "label")
             for each in as_objects(fields.get("relations"), "relations")
         ]
     return draft
@@ -138,15 +143,16 @@ def build_essay(draft: Draft, context: Context, file: str, line: int | None = No
     else:
         title, paragraphs = find_layout(text, spans, draft.title)
     person = context.person(draft.annotator)
+    item_id = context.item_id(storable(draft.id, "id"), text, person)
     return EssayRecord(
-        id=context.item_id(storable(draft.id, "id"), text, person),
+        id=item_id,
         text=text,
         title=title,
         paragraphs=paragraphs,
         annotated=labelled,
         spans=spans,
         relations=relations,
-        split=context.labels.resolve("split", draft.split),
+        split=context.split_of(item_id, draft.split),
         annotator=person if labelled else "",
         extra=draft.extra,
         file=file,
@@ -190,6 +196,11 @@ def _structure(
 ) -> tuple[tuple[Span, ...], tuple[Relation, ...]]:
     if max(len(draft.marks), len(draft.links)) > limits.SPANS:
         raise FaultError(_("there are more spans or relations than {n}", n=limits.SPANS))
+    covered = sum(
+        min(max(end - start, 0), len(text)) for m in draft.marks for start, end in m.pieces
+    )
+    if covered > 20 * len(text) + 10_000:
+        raise FaultError(_("the spans overlap many times over; components cannot overlap"))
     faults = _Faults()
     kept: list[tuple[Mark, str, str]] = []
     for mark in draft.marks:

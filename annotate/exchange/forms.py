@@ -40,7 +40,7 @@ class _Files(forms.FileInput):
 
 
 class UploadForm(forms.Form):
-    files = forms.Field(label=_("Files"), widget=_Files)
+    uploads = forms.Field(label=_("Files"), widget=_Files)
     splits = forms.FileField(
         label=_("Splits (optional)"),
         required=False,
@@ -105,7 +105,7 @@ class PreviewForm(forms.Form):
     def __init__(self, data: Any, source: Import) -> None:
         self._options = ImportOptions(**source.options["choices"])
         super().__init__(data, initial=source.options["choices"])
-        self.table = next(iter(source.report.get("tables", [])), None)
+        self.table: dict[str, Any] = next(iter(source.report.get("tables", [])), {})
         self._unknown = dict(source.report.get("unknown_labels", []))
         self._typed = list(dict.fromkeys([*self._options.label_map, *self._unknown]))
         self._roles = schema_for(source.project.kind).aliases
@@ -115,7 +115,7 @@ class PreviewForm(forms.Form):
     def _add_column_fields(self) -> None:
         choices = [("", _("Keep as it is")), *((role, ROLE_TITLES[role]) for role in self._roles)]
         self._columns = []
-        for index, name in enumerate(self.table["columns"] if self.table else ()):
+        for index, name in enumerate(self.table.get("columns", ())):
             role = next((r for r, each in self.table["roles"].items() if each == name), "")
             if role in ("", *self._roles):
                 field = forms.ChoiceField(label=name, choices=choices, initial=role, required=False)
@@ -169,7 +169,7 @@ class PreviewForm(forms.Form):
 
     def _changed_columns(self) -> dict[str, str]:
         """Only what the user changed is fixed; other files' columns are still found by name."""
-        shown = self.table["roles"] if self.table else {}
+        shown = self.table.get("roles", {})
         wanted = {self.cleaned_data[field]: name for field, name, _example in self._columns}
         return {
             role: wanted.get(role, "")

@@ -1,3 +1,6 @@
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import timedelta
 from typing import Any
 
@@ -22,13 +25,26 @@ KEEP_UPLOADS = timedelta(days=7)
 QUOTING = ("faults", "error", "examples", "tables", "notes", "unknown_labels")
 
 
+@contextmanager
+def _rare_collections() -> Iterator[None]:
+    """A plan is many small objects that all stay alive, and scanning them frees nothing."""
+    thresholds = gc.get_threshold()
+    gc.set_threshold(200_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*thresholds)
+
+
 @handler("import", _("Importing"))
+@_rare_collections()
 def import_uploads(run: Run, project_id: int) -> dict[str, list[int]]:
     projects = Project.objects.filter(pk=project_id)
     return {"imports": [pk for each in projects for pk in importing.run_waiting_imports(run, each)]}
 
 
 @handler("import_files", _("Importing"))
+@_rare_collections()
 def import_files(run: Run, project_id: int, paths: list[str], choices: dict[str, Any]) -> Summary:
     return importing.run_import_of_files(run, Project.objects.get(pk=project_id), paths, choices)
 

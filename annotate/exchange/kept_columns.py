@@ -16,7 +16,7 @@ def kept_columns(project: Project) -> list[str]:
             extras = (
                 Item.objects.filter(source=pk).exclude(extra={}).values_list("extra", flat=True)
             )
-            columns = [name for extra in extras.iterator() for name in extra]
+            columns = [name for extra in extras.iterator() for name in sorted(extra)]
         names.update(dict.fromkeys(columns))
     return list(names)
 

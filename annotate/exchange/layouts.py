@@ -1,10 +1,11 @@
 """A record as the JSON object and the table row that exports are built from."""
 
-import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any
+
+from msgspec.json import encode
 
 from annotate.exchange.records import (
     NORMALISATION_PARTS,
@@ -23,7 +24,6 @@ _RESERVED = {
     "essays": {*_ESSAY_COLUMNS, "annotator", "provenance"},
     "arguments": {*_ARGUMENT_COLUMNS, "normalisation", "concepts", "annotator", "provenance"},
 }
-to_json = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 
 
 class ExportError(Exception):
@@ -48,8 +48,12 @@ class Shape:
         return {name: f"{name} (kept)" if name in taken else name for name in self.columns}
 
 
+def to_json(value: object) -> str:
+    return encode(value).decode()
+
+
 def json_line(value: object) -> str:
-    line = to_json(value)
+    line = encode(value).decode()
     # Valid in JSON, but str.splitlines and some editors end a line at them.
     for character in "\x85\u2028\u2029":
         if character in line:

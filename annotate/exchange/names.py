@@ -9,7 +9,7 @@ from functools import lru_cache
 from annotate.exchange import limits
 from annotate.exchange.options import IGNORE, ReadOptions
 from annotate.exchange.records import ConceptRecord
-from annotate.exchange.report import FaultError, Report
+from annotate.exchange.report import FaultError, LimitError, Report
 from annotate.exchange.wording import _, quote
 
 # Only Latin, Greek and Cyrillic accents go: in other scripts a mark makes another letter.
@@ -68,12 +68,6 @@ _KEYWORDS = {
 def keyword(kind: str, typed: str) -> str | None:
     """The product's own word for a typed one, if it has one."""
     return _KEYWORDS[kind].get(fold(typed))
-
-
-def _closest(typed: str, names: Iterable[str]) -> str:
-    by_fold = {fold(name): name for name in names}
-    matches = difflib.get_close_matches(fold(typed), by_fold, n=1, cutoff=0.7)
-    return by_fold[matches[0]] if matches else ""
 
 
 class Labels:
@@ -164,7 +158,7 @@ class Catalogue:
             return self._merged(name, spellings[0])
         if self._closed_topics:
             listed = (each for group in self._topics.values() for each in group)
-            cause = _("unknown topic {name}", name=quote(name)) + _hint(_closest(name, listed))
+            cause = _("unknown topic {name}", name=quote(name)) + _hint(self._closest(name, listed))
             raise self._labels.unknown("topic", typed, cause)
         self._topics[fold(name)] = [name]
         return name
@@ -182,6 +176,12 @@ class Catalogue:
         if len(fitting) == 1:
             return topic or fitting[0].topic, self._merged(name, fitting[0].name)
         if not self._closed and not fitting:
+            if len(self._concepts) >= limits.CONCEPTS:
+                cause = _(
+                    "There are more concepts than {n}: is the right column in use?",
+                    n=limits.CONCEPTS,
+                )
+                raise LimitError("", cause)
             self._concepts.setdefault(fold(name), []).append(ConceptRecord(topic, name))
             return topic, name
         if fitting:
@@ -196,9 +196,19 @@ class Catalogue:
             )
         else:
             listed = (c for group in self._concepts.values() for c in group)
-            near = _closest(name, (c.name for c in listed if not topic or c.topic == topic))
+            near = self._closest(
+                name, (c.name for c in listed if c.topic in (topic or c.topic, ""))
+            )
             cause = _("unknown concept {name}", name=quote(name)) + _hint(near)
         raise self._labels.unknown("concept", typed, cause)
+
+    def _closest(self, typed: str, names: Iterable[str]) -> str:
+        # So many unknown names mean a wrong column, and comparing each would take minutes.
+        if len(self._report.unknown_labels) > 500:
+            return ""
+        by_fold = {fold(name): name for name in names}
+        matches = difflib.get_close_matches(fold(typed), by_fold, n=1, cutoff=0.7)
+        return by_fold[matches[0]] if matches else ""
 
     def _merged(self, typed: str, name: str) -> str:
         if typed != name and not self._closed:

@@ -1,10 +1,17 @@
-"""Writes a zip as a stream of bytes, without holding it in memory."""
+"""Lines and zips as streams of bytes, never held whole in memory."""
 
 import zipfile
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import IO, cast
 
 Member = tuple[str, Iterable[bytes]]
+
+
+def in_batches(lines: Iterable[str]) -> Iterator[bytes]:
+    remaining = iter(lines)
+    while batch := "".join(islice(remaining, 200)):
+        yield batch.encode()
 
 
 class _Outlet:

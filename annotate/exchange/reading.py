@@ -6,7 +6,7 @@
 """
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from annotate.exchange import columns
@@ -69,15 +69,13 @@ def iter_records(
     named = [Path(path) for path in paths]
     count = 0
     try:
-        splits = _read_splits(options.splits, context) if options.splits else {}
+        if options.splits:
+            context.splits = _read_splits(options.splits, context)
         with Sources(report) as sources:
-            files = sources.find(_with_brat_texts(named))
+            files = sources.find(_with_brat_pairs(named))
             for record in _with_one_text_an_id(Dispatcher(files, context).records(), report):
                 count += 1
-                split = splits.get(record.id) or options.split
-                if splits and record.id not in splits:
-                    report.note(_("An item is not in the file of splits."))
-                yield replace(record, split=split) if split and split != record.split else record
+                yield record
     except LimitError as error:
         report.faults.append(error.fault)
         report.refused = True
@@ -86,12 +84,13 @@ def iter_records(
         report.faults.append(Fault(names, None, _("there is nothing to import")))
 
 
-def _with_brat_texts(paths: list[Path]) -> Iterator[Path]:
-    """An .ann file that is named alone brings its text along."""
+def _with_brat_pairs(paths: list[Path]) -> Iterator[Path]:
+    """Half of a brat pair that is named alone brings the other half along."""
     for path in paths:
-        if path.suffix == ".ann" and path.with_suffix(".txt").is_file():
-            yield path.with_suffix(".txt")
-        yield path
+        pair = [
+            path.with_suffix(end) for end in (".txt", ".ann") if path.suffix in (".txt", ".ann")
+        ]
+        yield from pair if pair and all(half.is_file() for half in pair) else [path]
 
 
 def _with_one_text_an_id(records: Iterable[Record], report: Report) -> Iterator[Record]:

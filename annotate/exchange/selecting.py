@@ -1,6 +1,5 @@
 """A project's items as records, read a chunk at a time so that memory stays flat."""
 
-import json
 from collections import defaultdict
 from collections.abc import Iterator
 from datetime import UTC, datetime
@@ -9,6 +8,7 @@ from typing import Any, NamedTuple
 
 from django.db.models import QuerySet, TextField
 from django.db.models.functions import Cast
+from msgspec.json import decode
 
 from annotate.accounts.models import User
 from annotate.corpus.models import Concept, Import, Item, Project, Topic
@@ -73,6 +73,7 @@ class Selection:
         self._project, self._items, self._by_person = project, items, by_person
         self._topics = _Names(Topic.objects.all())
         self._concepts = _Names(Concept.objects.all())
+        self._concepts.update(project.concepts.values_list("pk", "name"))
         self._people = _Names(User.objects.all())
         self._imports = _Names(Import.objects.all())
         self._final = lru_cache(maxsize=1 if project.has_essays else 2000)(self._final_label)
@@ -115,7 +116,7 @@ class Selection:
     ) -> _Label:
         who = self._people[by] or self._imports[source]
         return _Label(
-            json.loads(answer), Provenance(task, "gold" if gold else origin, who, _instant(at))
+            decode(answer), Provenance(task, "gold" if gold else origin, who, _instant(at))
         )
 
     def _annotations(self, among: dict[str, Any]) -> dict[int, dict[str, list[_Label]]]:
@@ -158,7 +159,7 @@ class Selection:
             ),
             split=split,
             annotator=person,
-            extra=json.loads(extra),
+            extra=decode(extra),
             provenance=tuple(label.provenance for label in labels),
         )
 
@@ -179,6 +180,6 @@ class Selection:
             normalisation=Normalisation(**phrase) if phrase else None,
             split=split,
             annotator=person,
-            extra=json.loads(extra),
+            extra=decode(extra),
             provenance=tuple([label.provenance for label in labels]),
         )

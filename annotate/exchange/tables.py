@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
+from unicodedata import is_normalized
 
 from annotate.exchange import limits
 from annotate.exchange.columns import (
@@ -15,7 +16,7 @@ from annotate.exchange.columns import (
 from annotate.exchange.context import Context
 from annotate.exchange.report import FaultError, TableLayout
 from annotate.exchange.values import storable, tidy
-from annotate.exchange.wording import _, quote
+from annotate.exchange.wording import _, quote, showable
 
 HEAD_ROWS = 60
 Line = tuple[int, list[str]]
@@ -91,14 +92,20 @@ def read_rows(grid: Grid, schema: Schema, context: Context) -> Iterator[Row]:
             if cells == header and not exact:
                 context.report.note(_("A repeated header row was passed over."))
                 continue
-            values = list(map(clean, cells))
-            if "\x00" in "".join(values):
-                storable("".join(values), _("a cell"))
+            if exact or _needs_tidying(" ".join(cells)):
+                values = list(map(clean, cells))
+                storable("".join(values), "a cell")
+            else:
+                values = list(map(str.strip, cells))
             surplus = _fit(values, width, needed, padded, grid) if len(values) != width else {}
             extra = {name: values[i] for name, i in kept if values[i]}
             yield number, {role: values[i] for role, i in roles.items()}, extra | surplus
         except FaultError as error:
             context.report.add(error, grid.name, number)
+
+
+def _needs_tidying(text: str) -> bool:
+    return "\r" in text or "\x00" in text or "\ufeff" in text or not is_normalized("NFC", text)
 
 
 def _fit(values: list[str], width: int, needed: int, padded: bool, grid: Grid) -> dict[str, str]:
@@ -164,9 +171,11 @@ def _layout(
     chosen = context.options.columns
     if any(name in names and name not in shown for name in chosen.values()):
         shown = names
+    if not line and len(names) == 1:
+        chosen = {schema.needs[0]: names[0], **chosen}
     found = candidates(shown, schema, chosen)
     examples = tuple(
-        next((row[i][:80] for row in body if i < len(row) and row[i].strip()), "")
+        next((showable(row[i][:80]) for row in body if i < len(row) and row[i].strip()), "")
         for i in range(len(names))
     )
     used = {role: names[fits[0]] for role, fits in found.items() if len(fits) == 1}
@@ -179,7 +188,9 @@ def _layout(
     if not any(role in found for role in schema.needs):
         cause = _("there is no {role} column in {first}", role=schema.needs[0], first=first_line)
         if "text" in schema.needs:
-            cause += _("; name the one to use with --column text=NAME")
+            cause += _(
+                "; name it with --column text=NAME, and if there is no header add --header-line 0"
+            )
         raise NoHeaderError(cause, line=line or None)
     try:
         return names, assign_roles(shown, schema, chosen)

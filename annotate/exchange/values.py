@@ -8,9 +8,8 @@ from typing import Any
 
 from annotate.exchange import limits
 from annotate.exchange.report import FaultError
-from annotate.exchange.wording import _, quote
+from annotate.exchange.wording import UNSTORABLE, _, quote
 
-_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 _NUMBER = re.compile(r"\s*-?[0-9]{1,15}(\.0*)?\s*")
 
 
@@ -90,7 +89,7 @@ def too_deep() -> FaultError:
 
 
 def storable(text: str, what: str) -> str:
-    if found := _UNSTORABLE.search(text):
+    if found := UNSTORABLE.search(text):
         code = f"U+{ord(found.group()):04X}"
         raise FaultError(_("{what} holds {code}, which is not text", what=what, code=code))
     return text

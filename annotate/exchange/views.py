@@ -37,11 +37,11 @@ def imports(request: HttpRequest, membership: Membership) -> HttpResponse:
     project = membership.project
     form = UploadForm(request.POST, request.FILES) if request.method == "POST" else UploadForm()
     if form.is_valid():
-        files, splits = form.cleaned_data["files"], form.cleaned_data["splits"]
+        files, splits = form.cleaned_data["uploads"], form.cleaned_data["splits"]
         try:
             source = importing.upload(project, files, splits=splits, by=membership.person)
         except Refusal as refusal:
-            form.add_error("files", str(refusal))
+            form.add_error("uploads", str(refusal))
         else:
             importing.request_preview(source)
             return _to_import(source)

@@ -1,7 +1,10 @@
 """Translated messages for the code that must also run without Django."""
 
+import re
 from collections.abc import Callable
 
+# PostgreSQL stores neither NUL nor half of a surrogate pair.
+UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 _translate: Callable[[str], str] = str
 
 
@@ -12,7 +15,11 @@ def translate_with(translate: Callable[[str], str]) -> None:
 
 def _(message: str, /, **values: object) -> str:
     """The message in the active language, with its {names} filled in."""
-    return _translate(message).format(**values)
+    return showable(_translate(message).format(**values))
+
+
+def showable(text: str) -> str:
+    return UNSTORABLE.sub("\ufffd", text)
 
 
 def quote(value: object, longest: int = 60) -> str:

@@ -86,7 +86,7 @@ def test_a_large_upload_is_previewed_by_a_worker_with_every_fault_to_download(cl
     project = make_project(has_concept_list=True)
     client = client_as(make_member(project, "manager"))
     rows = "concept,text\nDignidad,Bien\n" + f"Nada,{'palabra ' * 200}\n" * 150
-    upload = {"files": SimpleUploadedFile("a.csv", rows.encode())}
+    upload = {"uploads": SimpleUploadedFile("a.csv", rows.encode())}
     url = client.post(reverse("exchange:imports", args=[project.slug]), upload).url
     assert b"Reading the files" in client.get(url).content
     run_imports()

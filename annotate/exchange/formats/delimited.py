@@ -1,10 +1,10 @@
 """CSV and TSV, with any usual separator."""
 
 import csv
-import io
 import re
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from itertools import chain, islice
 
 from annotate.exchange import limits
@@ -12,6 +12,7 @@ from annotate.exchange.columns import Schema, is_own_export
 from annotate.exchange.context import Context
 from annotate.exchange.decoding import lines_of
 from annotate.exchange.layouts import Shape, table_header, table_row
+from annotate.exchange.packing import in_batches
 from annotate.exchange.records import Record
 from annotate.exchange.report import FaultError
 from annotate.exchange.sources import Source
@@ -21,7 +22,9 @@ from annotate.exchange.wording import _
 SEPARATORS = ",;\t|"
 # Stands in as the separator of a file with one column, whose commas are then just text.
 _NO_SEPARATOR = "\ud800"
-_SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\s*', re.IGNORECASE)
+_SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t]*+\s*', re.IGNORECASE)
+_NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')
+_MOST_READ_AGAIN = 500_000
 _FENCE = re.compile(r"```\w*\s*")
 
 csv.field_size_limit(max(csv.field_size_limit(), limits.CELL_CHARACTERS))
@@ -61,6 +64,10 @@ def _find_separator(head: list[str], schema: Schema, context: Context) -> str:
         steady = sum(width > 1 and width == widths[-1] for width in widths)
         scores[separator] = best if best[0] else (0, steady, max(widths[:1], default=0))
     separator = max(scores, key=scores.__getitem__)
+    if context.options.header_line == 0 and not all(
+        separator in line for line in head[:5] if line.strip()
+    ):
+        return _NO_SEPARATOR
     return _NO_SEPARATOR if scores[separator] == (1, 1, 1) else separator
 
 
@@ -77,7 +84,7 @@ def _split(
             taken.append(line)
             yield line
 
-    number = 1
+    number, read_again = 1, 0
     while True:
         rows = csv.reader(
             feed(),
@@ -94,6 +101,10 @@ def _split(
         except csv.Error as error:
             yield number, _split_loosely(taken[0], separator, "limit" in str(error))
             number += 1
+            if (read_again := read_again + len(taken) - 1) > _MOST_READ_AGAIN:
+                raise FaultError(
+                    _("too many quotes are left open to read on"), line=number
+                ) from None
             returned.extendleft(reversed(taken[1:]))
             taken.clear()
 
@@ -122,14 +133,13 @@ def _split_loosely(line: str, separator: str, too_long: bool) -> list[str] | Fau
 
 
 def write(records: Iterable[Record], shape: Shape) -> Iterator[bytes]:
-    return write_rows(chain([table_header(shape)], (table_row(each, shape) for each in records)))
-
-
-def write_rows(rows: Iterable[Sequence[str]]) -> Iterator[bytes]:
     """UTF-8 with a byte-order mark and CRLF, which is what Excel needs to read accents."""
     yield "\ufeff".encode()
-    rows = iter(rows)
-    while batch := list(islice(rows, 500)):
-        buffer = io.StringIO()
-        csv.writer(buffer).writerows([guard(cell) if cell else "" for cell in row] for row in batch)
-        yield buffer.getvalue().encode()
+    cell = lru_cache(maxsize=1024)(_cell)  # Most cells repeat, so this beats csv.writer.
+    rows = chain([table_header(shape)], (table_row(record, shape) for record in records))
+    yield from in_batches(",".join(map(cell, row)) + "\r\n" for row in rows)
+
+
+def _cell(text: str) -> str:
+    text = guard(text)
+    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text

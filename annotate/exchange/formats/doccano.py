@@ -7,11 +7,12 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from annotate.exchange.context import Context
-from annotate.exchange.essays import Link, Mark, build_essay, draft_from_fields
-from annotate.exchange.formats.jsonl import JsonObject, Keys, in_batches, record_from
+from annotate.exchange.essays import Mark, build_essay, draft_from_fields, link_from
+from annotate.exchange.formats.jsonl import JsonObject, Keys, record_from
 from annotate.exchange.layouts import Shape, as_json, json_line
 from annotate.exchange.offsets import utf16_offset
 from annotate.exchange.options import OFFSET_UNITS
+from annotate.exchange.packing import in_batches
 from annotate.exchange.records import EssayRecord, Record
 from annotate.exchange.report import FaultError
 from annotate.exchange.values import as_list, as_object, as_objects, as_offset, as_text
@@ -54,7 +55,7 @@ def read(
     if not context.options.ignore_labels:
         draft.marks = _marks(as_list(entities, key), as_objects(stances, "stances"))
         draft.links = [
-            Link(*(as_text(each.get(name), name) for name in ("from_id", "to_id", "type")))
+            link_from(each, "from_id", "to_id", "type")
             for each in as_objects(relations, "relations")
         ]
         if not draft.marks and "labelled" not in value:

@@ -16,7 +16,7 @@ from annotate.exchange.sources import Source, check_office_file
 from annotate.exchange.values import tidy, within
 from annotate.exchange.wording import _
 
-_FRONT_MATTER = re.compile(r"---\n((?:[\w-]+:.*\n|[ \t-].*\n|\n){1,100}?)(?:---|\.\.\.)\n")
+_FRONT_MATTER = re.compile(r"---\n((?:\w[\w-]*:.*\n|(?:[ \t]|- ).*\n|\n){1,100}?)(?:---|\.\.\.)\n")
 _TITLE_FIELD = re.compile(r"^(?:title|t[ií]tulo): *(.+)$", re.MULTILINE | re.IGNORECASE)
 _FENCED = re.compile(r"```\w*\n(.*)\n```\s*", re.DOTALL)
 _WORD = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
@@ -27,7 +27,7 @@ _WEB_PAGE = re.compile(r"\s*<(!doctype html|html)[\s>]", re.IGNORECASE)
 
 
 def from_text(text: str) -> Draft:
-    text = stored_text(text).rstrip("\x00\x1a")
+    text = within(stored_text(text).rstrip("\x00\x1a"), limits.ESSAY_CHARACTERS, _("the text"))
     if text.startswith("{\\rtf") or _WEB_PAGE.match(text):
         raise FaultError(_("this is RTF or a web page, not plain text: save it as text or DOCX"))
     if fenced := _FENCED.fullmatch(text):

@@ -13,16 +13,17 @@ from annotate.exchange.context import Context
 from annotate.exchange.decoding import lines_of
 from annotate.exchange.essays import build_essay, draft_from_fields, lead_with_title
 from annotate.exchange.layouts import Shape, as_json, json_line
+from annotate.exchange.packing import in_batches
 from annotate.exchange.records import Record
 from annotate.exchange.report import FaultError, TableLayout
 from annotate.exchange.sources import Source
 from annotate.exchange.values import as_kept_text, as_object, check_depth, storable, too_deep
-from annotate.exchange.wording import _, quote
+from annotate.exchange.wording import _, quote, showable
 
 JsonObject = dict[str, Any]
 _DECODER = json.JSONDecoder()
 _BETWEEN = re.compile(r"[\s,]*")
-_NOT_DATA = re.compile(r"\s*(//.*|```\w*)?\s*")
+_NOT_DATA = re.compile(r"\s*+(//.*+|```\w*+)?\s*+")
 
 
 def read_objects(source: Source, data: bytes, context: Context) -> Iterator[tuple[int, JsonObject]]:
@@ -139,7 +140,7 @@ class Keys:
             roles.update({role: keys[index] for role, index in found.items()})
         finally:
             if not self._known:
-                examples = tuple(str(each or "")[:80] for each in value.values())
+                examples = tuple(showable(str(each or "")[:80]) for each in value.values())
                 self._context.report.tables.append(
                     TableLayout(self._file, tuple(keys), roles, examples)
                 )
@@ -156,12 +157,6 @@ def record_from(value: JsonObject, keys: Keys, context: Context, file: str, line
     draft = draft_from_fields(fields, extra, context)
     lead_with_title(draft)
     return build_essay(draft, context, file, line)
-
-
-def in_batches(lines: Iterable[str]) -> Iterator[bytes]:
-    remaining = iter(lines)
-    while batch := "".join(islice(remaining, 500)):
-        yield batch.encode()
 
 
 def write(records: Iterable[Record], shape: Shape) -> Iterator[bytes]:

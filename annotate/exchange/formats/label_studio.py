@@ -10,9 +10,10 @@ from annotate.exchange.arguments import build_argument, fields_as_text
 from annotate.exchange.columns import ARGUMENTS, candidates
 from annotate.exchange.context import Context
 from annotate.exchange.essays import Draft, Link, Mark, build_essay, draft_from_fields
-from annotate.exchange.formats.jsonl import JsonObject, Keys, in_batches
+from annotate.exchange.formats.jsonl import JsonObject, Keys
 from annotate.exchange.layouts import Shape, as_json, to_json
 from annotate.exchange.names import keyword
+from annotate.exchange.packing import in_batches
 from annotate.exchange.records import (
     MODES,
     NORMALISATION_PARTS,
@@ -125,7 +126,7 @@ def _annotations(task: JsonObject, context: Context) -> list[tuple[str, list[Jso
             )
         found[name] = as_objects(annotation.get("result"), "result")
     if context.options.annotator and len(found) == 1:
-        return [(context.options.annotator, *found.values())]
+        return [(context.options.annotator, results) for results in found.values()]
     return list(found.items())
 
 

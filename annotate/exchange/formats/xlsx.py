@@ -14,7 +14,7 @@ from annotate.exchange.context import Context
 from annotate.exchange.layouts import ExportError, Shape, table_header, table_row
 from annotate.exchange.packing import Member, zipped
 from annotate.exchange.records import Record
-from annotate.exchange.report import FaultError
+from annotate.exchange.report import FaultError, LimitError
 from annotate.exchange.sources import Source, check_office_file
 from annotate.exchange.tables import Grid
 from annotate.exchange.wording import _, quote
@@ -60,7 +60,8 @@ def read_grids(source: Source, data: bytes, context: Context) -> list[Grid]:
             context.report.note(_("{file}: hidden sheets were passed over.", file=source.name))
     return [
         Grid(
-            f"{source.name} [{sheet.title}]" if len(sheets) > 1 else source.name, _rows(sheet, data)
+            f"{source.name} [{sheet.title}]" if len(sheets) > 1 else source.name,
+            _rows(sheet, data, source.name),
         )
         for sheet in chosen
     ]
@@ -80,7 +81,7 @@ def _open(data: bytes, *, values: bool) -> Any:
         raise _damaged() from None
 
 
-def _rows(sheet: Any, data: bytes) -> Iterator[tuple[int, list[str] | FaultError]]:
+def _rows(sheet: Any, data: bytes, name: str) -> Iterator[tuple[int, list[str] | FaultError]]:
     try:
         merged, has_formulas = _scan(sheet, data)
         sheet.reset_dimensions()  # Some programs declare a smaller sheet than they wrote.
@@ -89,8 +90,11 @@ def _rows(sheet: Any, data: bytes) -> Iterator[tuple[int, list[str] | FaultError
             twin = _open(data, values=False)[sheet.title]
             twin.reset_dimensions()
             formulas = twin.iter_rows(values_only=True)
+        seen = 0
         carried: dict[int, tuple[int, str]] = {}
         for number, row in enumerate(islice(sheet.iter_rows(), SHEET_ROWS), start=1):
+            if (seen := seen + len(row)) > limits.SHEET_CELLS:
+                raise LimitError(name, _("it has more cells than {n}", n=limits.SHEET_CELLS))
             cells = [_text(cell) for cell in row]
             while cells and not cells[-1]:
                 cells.pop()
@@ -103,6 +107,8 @@ def _rows(sheet: Any, data: bytes) -> Iterator[tuple[int, list[str] | FaultError
                 cells += [""] * (column + 1 - len(cells))
                 cells[column] = cells[column] or value
             yield number, fault or cells
+    except LimitError:
+        raise
     except Exception:
         raise _damaged() from None
 

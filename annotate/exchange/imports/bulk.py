@@ -37,10 +37,10 @@ def insert(
                 for row in rows:
                     copy.write_row(row + constants)
         else:
-            places = ", ".join(["%s"] * len(fields))
-            cursor.executemany(
-                f"INSERT INTO {table} VALUES ({places})", [row + constants for row in rows]
-            )
+            # Written into the statement, because binding a value costs as much as storing it.
+            literal = connection.schema_editor().quote_value
+            places = ["%s"] * len(names) + [literal(each).replace("%", "%%") for each in constants]
+            cursor.executemany(f"INSERT INTO {table} VALUES ({', '.join(places)})", rows)
 
 
 def _stored(field: Any, value: Any) -> Any:

@@ -107,7 +107,7 @@ class _Staging:
             record.split or split_of(record.text or typed),
             to_json(extra) if extra else "{}",
             lottery_of(record.id),
-            entry.becomes_gold,
+            int(entry.becomes_gold),
             *self._state_of(bool(typed), entry.becomes_gold, *finals),
             *particular,
         )

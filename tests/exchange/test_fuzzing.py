@@ -1,0 +1,116 @@
+"""Damaged files get records or faults: never a crash, and never a record that cannot be stored."""
+
+import io
+import json
+import os
+import random
+import zipfile
+
+import pytest
+
+from annotate.exchange.reading import ReadOptions, read_files
+from annotate.exchange.records import ArgumentRecord, EssayRecord, Normalisation
+from annotate.exchange.writing import FORMATS, Shape, as_json, formats_for, write_records
+from annotate.labels.tasks.structure import clean_structure
+from tests.exchange.samples import ESSAY, brat_folder, read_essays, write, zip_of
+from tests.exchange.test_essays import word_file
+
+ROUNDS = int(os.environ.get("FUZZ_ROUNDS", "100"))
+SPLINTERS = [
+    *(bytes([b]) for b in b'"\n\r\t,;:{}[]-#\x00\xff\xc3 '),
+    b"9" * 30,
+    b"\\ud800",
+    b"null",
+]
+VALUES = [None, True, -1, 1.5, 1e400, 10**30, "", "x", "\ud800", "\0", [], {}, [[]], [{}], ["x", 1]]
+ARGUMENT = ArgumentRecord(
+    "1",
+    "Sí",
+    "Valores",
+    concept="Paz",
+    mode="fact",
+    normalisation=Normalisation("a"),
+    annotator="Ana",
+)
+
+
+@pytest.fixture(scope="module")
+def seeds(tmp_path_factory):
+    """Sound files of every format, by kind and name."""
+    essay = read_essays(brat_folder(tmp_path_factory.mktemp("seed"))).essays[0]
+    files = {
+        ("essays", "word"): ("a.docx", word_file()),
+        ("essays", "text"): ("a.txt", ESSAY.encode()),
+    }
+    files["essays", "markdown"] = "a.md", f"---\ntitle: x\n---\n# {ESSAY}<b>x</b>".encode()
+    for kind, record in (("essays", essay), ("arguments", ARGUMENT)):
+        for name in formats_for(kind):
+            content = b"".join(write_records([record], name, Shape(kind, ["place"], True)))
+            files[kind, name] = "a" + FORMATS[name].ending, content
+    return files
+
+
+def damage_bytes(content, chance):
+    for _ in range(chance.randint(1, 3)):
+        at = chance.randrange(len(content) + 1)
+        inserted = chance.choice([b"", content[at // 2 : at], *SPLINTERS])
+        content = content[:at] + inserted + content[at + chance.choice([0, 1, 1, 9, 10**6]) :]
+    return content
+
+
+def damage_value(value, chance):
+    if not isinstance(value, list | dict) or not value or chance.random() < 0.1:
+        return chance.choice(VALUES)
+    key = chance.choice(list(value) if isinstance(value, dict) else range(len(value)))
+    if chance.random() < 0.1:
+        del value[key]
+    else:
+        value[key] = damage_value(value[key], chance)
+    return value
+
+
+def damage(name, content, chance):
+    if name.endswith((".json", ".jsonl")) and chance.random() < 0.7:
+        value = json.loads(content)
+        for _ in range(chance.randint(1, 3)):
+            value = damage_value(value, chance)
+        return json.dumps(value).encode()
+    if content.startswith(b"PK") and chance.random() < 0.7:
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            members = {each: archive.read(each) for each in archive.namelist()}
+        victim = chance.choice(list(members))
+        return zip_of({**members, victim: damage(victim, members[victim], chance)})
+    return damage_bytes(content, chance)
+
+
+@pytest.mark.parametrize(
+    ("kind", "format_name"),
+    [
+        *((kind, name) for kind in ("essays", "arguments") for name in formats_for(kind)),
+        *(("essays", name) for name in ("word", "text", "markdown")),
+    ],
+)
+def test_a_damaged_file_is_read_soundly_or_refused(tmp_path, seeds, kind, format_name):
+    name, content = seeds[kind, format_name]
+    refusals = 0
+    for seed in range(ROUNDS // (6 if format_name == "word" else 1)):
+        chance = random.Random(seed)
+        path = write(tmp_path / name, damage(name, content, chance))
+        # Now and then into the wrong kind of project, as users do.
+        read_as = kind if seed % 8 else {"essays": "arguments", "arguments": "essays"}[kind]
+        reading = read_files([path], ReadOptions(read_as))
+        assert reading.records or reading.faults, seed
+        refusals += bool(reading.faults)
+        stored = [
+            *map(str, reading.faults),
+            *reading.report.notes,
+            *map(vars, reading.report.tables),
+        ]
+        stored += [as_json(record) for record in reading.records]
+        assert b"\\u0000" not in json.dumps(stored, ensure_ascii=False).encode().replace(
+            b"\\\\", b""
+        ), seed
+        for record in reading.records:
+            if isinstance(record, EssayRecord):
+                clean_structure(as_json(record), record.text)
+    assert refusals

@@ -36,9 +36,12 @@ class Installation:
 
     def start(self, *arguments):
         """Start a command in the background, with its output in `self.log`."""
+        return self.launch([*self.command, *map(str, arguments)])
+
+    def launch(self, command):
         with self.log.open("a") as log:
             process = subprocess.Popen(
-                [*self.command, *map(str, arguments)],
+                command,
                 env=self.environment,
                 stdout=log,
                 stderr=log,

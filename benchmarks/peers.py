@@ -1,0 +1,235 @@
+"""Arguendo against doccano, against itself at 2 million arguments, and during a retraining.
+
+docs/performance.md says how each figure is measured.
+"""
+
+import argparse
+import os
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack
+from pathlib import Path
+from statistics import median, quantiles
+
+import psycopg
+
+from benchmarks.report import Figure, report
+from benchmarks.servers.annotator import Annotator
+from benchmarks.servers.arguendo import ALL_ROWS, MANAGE, SLUG, Arguendo, write_arguments
+from benchmarks.servers.doccano import Doccano, rows_of
+from benchmarks.servers.growing import grow
+from benchmarks.servers.processes import POSTGRES_URL, database_url, new_database, scratch_folder
+from benchmarks.servers.timing import items_a_second, milliseconds, time_items, warm_up
+
+SECTIONS = ("doccano", "retrain", "scale")
+ANNOTATORS = 8
+ITEM, RATE = "submit and next, median ms", f"items a second, {ANNOTATORS} annotators"
+QUEUE_RETRAINING = """
+from annotate.corpus.projects import project_named
+from annotate.jobs.services import enqueue
+pk = project_named({slug!r}).pk
+enqueue("retrain", dict(project_id=pk, task="concept", force=True, options={options!r}))
+"""
+
+
+def say(words: str) -> None:
+    print(f"{time.strftime('%X')} {words}", file=sys.stderr, flush=True)
+
+
+def measure_doccano(given: argparse.Namespace, folder: Path, file: Path) -> dict[str, float]:
+    with (
+        new_database(given.engine, given.postgres) as url,
+        Doccano(given.doccano, folder / "doccano", url) as doccano,
+    ):
+        doccano.serve(web_processes=2 * (os.cpu_count() or 1) + 1)  # Its own default.
+        kind, columns = "DocumentClassification", {"column_data": "text", "column_label": "concept"}
+        project = doccano.create_project(kind)
+        say("doccano imports")
+        importing = milliseconds(lambda: doccano.upload(project, file, kind, "CSV", **columns))
+        say("doccano exports")
+        exports: list[bytes] = []
+        exporting = milliseconds(lambda: exports.append(doccano.export(project)))
+        rows = sum(bool(row["label"]) for row in rows_of(exports.pop()))
+        say("doccano's annotators work")
+        people = doccano.annotators(project, ANNOTATORS)
+        warm_up(people, items=1)
+        return {
+            "labelled rows": rows,
+            "import, s": importing / 1000,
+            "export, s": exporting / 1000,
+            ITEM: median(time_items(people[0], max(given.items // 10, 3))),
+            RATE: items_a_second(people, given.seconds),
+        }
+
+
+def measure_exchange(given: argparse.Namespace, folder: Path, file: Path) -> dict[str, float]:
+    say("Arguendo imports and exports")
+    with new_database(given.engine, given.postgres) as url, Arguendo(folder / "files", url) as ours:
+        ours.create_project()
+        importing = ours.command("import_data", SLUG, file)
+        exporting = ours.command("export_data", SLUG, "--format=jsonl", "--out=export.jsonl")
+        with (ours.folder / "export.jsonl").open("rb") as lines:
+            rows = sum(b'"concept"]' in line for line in lines)
+    return {
+        "labelled rows": rows,
+        "import, s": importing.seconds,
+        "import, MB": importing.megabytes,
+        "export, s": exporting.seconds,
+        "export, MB": exporting.megabytes,
+    }
+
+
+def compared(ours: dict[str, float], theirs: dict[str, float]) -> Iterator[Figure]:
+    yield from (Figure(f"doccano: {name}", value) for name, value in theirs.items())
+    limits = {"import, MB": 500, "export, MB": 300}
+    for name, value in ours.items():
+        yield Figure(f"Arguendo: {name}", value, at_most=limits.get(name))
+    yield Figure("submit and next, times faster", theirs[ITEM] / ours[ITEM], at_least=15)
+    yield Figure("items a second, times as many", ours[RATE] / theirs[RATE], at_least=20)
+    for step in ("import", "export"):
+        ratio = theirs[f"{step}, s"] / ours[f"{step}, s"]
+        yield Figure(f"{step}, times faster", ratio, at_least=8)
+
+
+def while_retraining(
+    given: argparse.Namespace, ours: Arguendo, person: Annotator
+) -> Iterator[Figure]:
+    """With a pause between items, so that training has both cores when each request comes."""
+
+    def paced() -> float:
+        time.sleep(0.05)
+        return milliseconds(person.submit)
+
+    def is_training() -> bool:
+        return ("retrain", "running") in ours.active_jobs()
+
+    idle = [paced() for _ in range(given.items)]
+    yield Figure("idle: median ms", median(idle))
+    yield Figure("idle: 95th percentile ms", quantiles(idle, n=20)[-1])
+    options = {"encoder": given.encoder}
+    for how in ("worker", "command"):
+        say(f"An annotator works while a {how} retrains")
+        if how == "worker":
+            ours.start(*MANAGE, "shell", "-c", QUEUE_RETRAINING.format(slug=SLUG, options=options))
+        else:
+            ours.start(*MANAGE, "retrain", SLUG, "--force", f"--option=encoder={given.encoder}")
+        ours.wait_until(is_training, "The retraining did not start")
+        times, deadline = [paced(), paced()], time.monotonic() + 2 * given.seconds
+        while time.monotonic() < deadline and is_training():
+            times += [paced() for _ in range(5)]
+        if ours.query("SELECT 1 FROM jobs_job WHERE state = 'failed'"):
+            raise ours.failure("The retraining failed")
+        yield Figure(f"retraining by {how}: items timed", len(times))
+        yield Figure(f"retraining by {how}: 95th percentile ms", quantiles(times, n=20)[-1])
+        yield Figure(
+            f"retraining by {how}: median over idle", median(times) / median(idle), at_most=2
+        )
+        if how == "worker":
+            ours.stop()
+            ours.query("DELETE FROM jobs_job WHERE state IN ('queued', 'running')")
+            ours.serve()
+            person.url = ours.url
+            warm_up([person], items=10)
+
+
+def on_one_engine(given: argparse.Namespace) -> Iterator[Figure]:
+    with scratch_folder() as folder, ExitStack() as stack:
+        if "doccano" in given.sections:
+            file = write_arguments(folder / "arguments.csv", given.rows)
+            mine, theirs = (
+                measure_exchange(given, folder, file),
+                measure_doccano(given, folder, file),
+            )
+        url = stack.enter_context(new_database(given.engine, given.postgres))
+        ours = stack.enter_context(Arguendo(folder / "campaign", url))
+        say("Arguendo prepares a campaign")
+        ours.start_campaign(given.rows)
+        ours.serve()
+        people = ours.annotators(ANNOTATORS)
+        warm_up(people)
+        if "doccano" in given.sections:
+            say("Arguendo's annotators work")
+            mine[ITEM] = median(time_items(people[0], given.items))
+            mine[RATE] = items_a_second(people, given.seconds)
+            yield from compared(mine, theirs)
+        shown = sum(each.suggested for each in people) / sum(
+            len(each.acknowledged) + 1 for each in people
+        )
+        yield Figure("share of pages with suggestions", shown)
+        if "retrain" in given.sections:
+            yield from while_retraining(given, ours, people[0])
+
+
+def two_sizes(given: argparse.Namespace, folder: Path, stack: ExitStack) -> list[str]:
+    """The URLs of a campaign's database, and of a copy grown to the large size."""
+    if given.keep:
+        names = [f"{given.keep}_small", f"{given.keep}_large"]
+        urls = [database_url(given.postgres, name) for name in names]
+        server = stack.enter_context(psycopg.connect(given.postgres, autocommit=True))
+        if server.execute("SELECT 1 FROM pg_database WHERE datname = %s", names[1:]).fetchone():
+            return urls
+    say("Arguendo prepares a campaign, and a large copy of it")
+    small = stack.enter_context(new_database("postgres", given.postgres))
+    with Arguendo(folder / "first", small) as ours:
+        ours.start_campaign(given.rows)
+        ours.query("VACUUM ANALYZE")
+    template = small.split("?")[0].split("/")[-1]
+    large = stack.enter_context(new_database("postgres", given.postgres, like=template))
+    grow(large, given.large)
+    if not given.keep:
+        return [small, large]
+    for url, name in zip((small, large), names, strict=True):
+        server.execute(f'ALTER DATABASE {url.split("?")[0].split("/")[-1]} RENAME TO "{name}"')
+    return urls
+
+
+def at_scale(given: argparse.Namespace) -> Iterator[Figure]:
+    with scratch_folder() as folder, ExitStack() as stack:
+        servers = [
+            stack.enter_context(Arguendo(folder / str(number), url))
+            for number, url in enumerate(two_sizes(given, folder, stack))
+        ]
+        for server in servers:
+            server.serve("--no-worker", "--processes=1")
+        people = [server.annotators(1)[0] for server in servers]
+        sizes = [server.query("SELECT count(*) FROM corpus_item")[0][0] for server in servers]
+        for order in ("imported", "random"):
+            say(f"An annotator works at each size, in {order} order")
+            for server in servers:
+                server.query(f"UPDATE corpus_project SET queue_order = '{order}'")
+            warm_up(people, items=10)
+            # In turns, so that whatever else the machine does falls on both alike.
+            turns = [[milliseconds(each.submit) for each in people] for _ in range(given.items)]
+            small, large = map(median, zip(*turns, strict=True))
+            yield Figure(f"{order} order, {sizes[0]:,} items: median ms", small)
+            yield Figure(f"{order} order, {sizes[1]:,} items: median ms", large)
+            yield Figure(f"{order} order: large over small", large / small, at_most=1.5)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.peers", description=__doc__)
+    add = parser.add_argument
+    add("--sections", nargs="+", choices=SECTIONS, default=SECTIONS)
+    add("--engine", choices=["sqlite", "postgres"], default="sqlite", help="for both products")
+    add("--postgres", default=POSTGRES_URL, metavar="URL", help="a server to make databases on")
+    add("--doccano", type=Path, default=Path(".peers/doccano"), help="its virtual environment")
+    add("--rows", type=int, default=ALL_ROWS)
+    add("--large", type=int, default=2_000_000, help="the rows of the scale section")
+    add("--keep", metavar="NAME", help="keep the scale section's databases, and use them again")
+    add("--items", type=int, default=200, help="timed for a median; doccano gets a tenth")
+    add("--seconds", type=float, default=20, help="of work by eight annotators")
+    add("--encoder", default="none", help="of the retraining: a name on the model hub, or a folder")
+    given = parser.parse_args()
+    if "doccano" in given.sections:
+        Doccano.check_installed(given.doccano)
+    status = 0
+    if {"doccano", "retrain"} & set(given.sections):
+        status |= report(list(on_one_engine(given)))
+    if "scale" in given.sections:
+        status |= report(list(at_scale(given)))
+    return status
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,1 @@
+"""Arguendo and its peers as real servers on loopback, and the people who use them."""

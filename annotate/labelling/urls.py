@@ -1,4 +1,24 @@
-from django.urls import URLPattern
+from django.urls import include, path
+
+from annotate.labelling.views import desk, home
 
 app_name = "labelling"
-urlpatterns: list[URLPattern] = []
+
+_item = [
+    path("", desk.revisit, name="revisit"),
+    path("earlier/", desk.earlier, name="earlier"),
+    path("later/", desk.later, name="later"),
+    path("submit/", desk.submit, name="submit"),
+    path("draft/", desk.draft, name="draft"),
+    path("skip/", desk.skip, name="skip"),
+    path("ask/", desk.ask, name="ask"),
+]
+_work = [
+    path("", home.home, name="home"),
+    path("label/", desk.label, name="label"),
+    path("label/last/", desk.earlier, name="last"),
+    path("label/<int:pk>/", include(_item)),
+]
+urlpatterns = [
+    path("projects/<slug:slug>/work/", include(_work)),
+]

@@ -1,0 +1,113 @@
+"""Work in progress, and keeping two tabs from overwriting each other's.
+
+A draft is {"answers", "seconds", "tab", "step"}. Each save or submission raises the assignment's
+`draft_revision`, and a page says which revision it started from.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+from django.db import transaction
+from django.db.models import F
+from django.utils.translation import gettext as _
+
+from annotate.corpus.models import Membership
+from annotate.labels.assignments import lease_end
+from annotate.labels.models import Annotation, Assignment
+from annotate.labels.submitting import submit
+from annotate.labels.tasks import TASKS, Answer, InvalidAnswer
+
+State = Assignment.State
+
+
+@dataclass(frozen=True)
+class Edit:
+    """A page's answers. `step` counts that page's changes, so that a late save is known as such."""
+
+    answers: Any
+    seconds: float | None = None
+    # None from a client that keeps no drafts, and so can't be behind.
+    revision: int | None = None
+    tab: str = ""
+    step: int = 0
+
+
+class Conflict(Exception):
+    """Another tab has saved other answers since this page loaded."""
+
+    def __init__(self, answers: dict[str, Answer], revision: int) -> None:
+        self.answers, self.revision = answers, revision
+
+
+def present_answers(assignment: Assignment) -> dict[str, Answer]:
+    """The person's own draft, or else what they submitted."""
+    if assignment.draft:
+        return assignment.draft["answers"]
+    if assignment.state != State.DONE:
+        return {}
+    return dict(Annotation.objects.filter(assignment=assignment).values_list("task", "answer"))
+
+
+def save_draft(assignment: Assignment, edit: Edit) -> int:
+    """Keep answers that may be incomplete, renew the lease, and return the new revision."""
+    answers = _as_draft(assignment, edit.answers)
+    draft = {"answers": answers, "seconds": edit.seconds, "tab": edit.tab, "step": edit.step}
+    while True:
+        stored = assignment.draft or {}
+        if _is_behind(assignment, edit) or (_is_own(stored, edit) and stored["step"] > edit.step):
+            return assignment.draft_revision
+        changes = {"draft": draft, "draft_revision": assignment.draft_revision + 1}
+        if assignment.state == State.OPEN:
+            changes["lease_expires_at"] = lease_end(assignment.project)
+        unchanged = Assignment.objects.filter(
+            pk=assignment.pk, draft_revision=assignment.draft_revision, state=assignment.state
+        )
+        if unchanged.update(**changes):
+            return assignment.draft_revision + 1
+        assignment.refresh_from_db(fields=["draft", "draft_revision", "state"])
+
+
+def hand_in(assignment: Assignment, edit: Edit, *, by: Membership) -> None:
+    """Submit, unless that would overwrite what another tab has saved."""
+    _is_behind(assignment, edit)
+    with transaction.atomic():
+        submit(assignment, edit.answers, by=by, seconds=edit.seconds)
+        # Turns away any draft that is still on its way.
+        Assignment.objects.filter(pk=assignment.pk).update(draft_revision=F("draft_revision") + 1)
+
+
+def _is_own(stored: dict[str, Any], edit: Edit) -> bool:
+    return bool(edit.tab) and stored.get("tab") == edit.tab
+
+
+def _is_behind(assignment: Assignment, edit: Edit) -> bool:
+    """Whether the same answers were stored meanwhile. Raises `Conflict` if others were."""
+    if edit.revision in (None, assignment.draft_revision) or _is_own(assignment.draft or {}, edit):
+        return False
+    theirs = present_answers(assignment)
+    if not theirs:
+        return False
+    if _cleaned(assignment, theirs) != _cleaned(assignment, edit.answers):
+        raise Conflict(theirs, assignment.draft_revision)
+    return True
+
+
+def _cleaned(assignment: Assignment, answers: Any) -> dict[str, Answer]:
+    if not isinstance(answers, dict) or not answers.keys() <= set(assignment.tasks):
+        raise InvalidAnswer(
+            _("Give answers only to these tasks: %(tasks)s.")
+            % {"tasks": ", ".join(assignment.tasks)}
+        )
+    return {task: TASKS[task].clean(answer, assignment.item) for task, answer in answers.items()}
+
+
+def _as_draft(assignment: Assignment, answers: Any) -> dict[str, Answer]:
+    """Clean answers, in which the spans that are still only suggested keep their scores."""
+    clean = _cleaned(assignment, answers)
+    if "structure" in clean:
+        scores = {span["start"]: span.get("score") for span in answers["structure"]["spans"]}
+        for span in clean["structure"]["spans"]:
+            score = scores[span["start"]]
+            if isinstance(score, int | float) and 0 <= score <= 1:
+                span["score"] = score
+    return clean

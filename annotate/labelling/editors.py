@@ -1,0 +1,86 @@
+"""What the editors in the browser need to know of an item. It never includes a final label."""
+
+import json
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from annotate.corpus.models import Concept, Item
+from annotate.labelling import wording
+from annotate.labels.models import Suggestion
+from annotate.labels.tasks import TASKS, Answer
+from annotate.labels.tasks.sentences import MODES, PARTS
+
+CONCEPT_TASKS = ("concept", "open_concept")
+
+
+def editor_context(
+    item: Item, tasks: Iterable[str], answers: Mapping[str, Answer], shown: Mapping[str, Any]
+) -> dict[str, Any]:
+    """For `labelling/editor.html`. `shown` is by task, as in `Assignment.shown`."""
+    project, wanted = item.project, set(tasks)
+    asked = [name for name in TASKS if name in wanted]
+    config: dict[str, Any] = {
+        "isEssay": project.has_essays,
+        "language": project.language,
+        "answers": {task: answers[task] for task in asked if task in answers},
+        "suggestions": {
+            task: {"answer": shown[task]["answer"], "ranking": shown[task]["ranking"]}
+            for task in asked
+            if task in shown
+        },
+    }
+    config |= _for_essay(item) if project.has_essays else _for_argument(item, asked)
+    return {
+        "item": item,
+        "project": project,
+        "steps": [
+            {"task": task, "title": TASKS[task].title, "source": _source(shown.get(task))}
+            for task in asked
+        ],
+        "parts": PARTS,
+        "concept_count": sum(not concept["isRetired"] for concept in config.get("concepts", [])),
+        "config": json.dumps(config, separators=(",", ":")),
+    }
+
+
+def _source(suggestion: Mapping[str, Any] | None) -> str:
+    return str(Suggestion.Kind(suggestion["kind"]).label) if suggestion else ""
+
+
+def _for_essay(item: Item) -> dict[str, Any]:
+    return {
+        "text": item.text,
+        "paragraphs": item.paragraphs,
+        "asks": {"stances": item.project.asks_stances, "relations": item.project.asks_relations},
+        "words": wording.for_essays(),
+    }
+
+
+def _for_argument(item: Item, asked: list[str]) -> dict[str, Any]:
+    config: dict[str, Any] = {"openConcept": item.open_concept, "words": wording.for_arguments()}
+    if any(task in asked for task in CONCEPT_TASKS):
+        config["concepts"] = _concepts(item)
+    if "mode" in asked:
+        meanings = wording.mode_meanings()
+        config["modes"] = [
+            {"id": mode, "name": str(name), "description": meanings[mode]}
+            for mode, name in MODES.items()
+        ]
+    return config
+
+
+def _concepts(item: Item) -> list[dict[str, Any]]:
+    """Retired ones are there only to name an earlier answer."""
+    concepts = Concept.objects.filter(project=item.project_id).for_topic(item.topic_id)
+    rows = concepts.values_list("pk", "name", "description", "is_retired", "topic__name")
+    return [
+        {
+            "id": pk,
+            "name": name,
+            "description": description,
+            "isRetired": is_retired,
+            # With no topic to go by, two concepts may have the same name.
+            "note": topic if item.topic_id is None else None,
+        }
+        for pk, name, description, is_retired, topic in rows
+    ]

@@ -1,0 +1,140 @@
+"""The labelling page. htmx asks for the same views, and gets only the item's part."""
+
+import zlib
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext as _
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_GET, require_POST
+
+from annotate.corpus.access import member_view
+from annotate.corpus.models import Membership
+from annotate.errors import Refusal
+from annotate.labelling import drafts, history, questions
+from annotate.labelling.editors import editor_context
+from annotate.labelling.forms import read_edit
+from annotate.labelling.guidelines import as_html
+from annotate.labelling.queue import next_assignment
+from annotate.labels import assignments
+from annotate.labels.models import Assignment, Question
+from annotate.labels.submitting import why_locked
+
+
+@member_view
+@never_cache
+@require_GET
+def label(request: HttpRequest, membership: Membership) -> HttpResponse:
+    return _show(request, membership, next_assignment(membership))
+
+
+@member_view
+@never_cache
+@require_GET
+def revisit(request: HttpRequest, membership: Membership, pk: int) -> HttpResponse:
+    return _show(request, membership, _own(membership, pk))
+
+
+@member_view
+@never_cache
+@require_GET
+def earlier(request: HttpRequest, membership: Membership, pk: int | None = None) -> HttpResponse:
+    found = history.before(membership, _own(membership, pk) if pk else None)
+    if found is None:
+        raise Refusal(_("There is no earlier item."))
+    return _show(request, membership, found)
+
+
+@member_view
+@never_cache
+@require_GET
+def later(request: HttpRequest, membership: Membership, pk: int) -> HttpResponse:
+    found = history.after(membership, _own(membership, pk))
+    return _show(request, membership, found or next_assignment(membership))
+
+
+@member_view
+@require_POST
+def submit(request: HttpRequest, membership: Membership, pk: int) -> HttpResponse:
+    try:
+        drafts.hand_in(_own(membership, pk), read_edit(request.POST), by=membership)
+    except drafts.Conflict as conflict:
+        return _conflict(conflict)
+    return _move_on(request, membership)
+
+
+@member_view
+@require_POST
+def draft(request: HttpRequest, membership: Membership, pk: int) -> HttpResponse:
+    try:
+        revision = drafts.save_draft(_own(membership, pk), read_edit(request.POST))
+    except drafts.Conflict as conflict:
+        return _conflict(conflict)
+    return JsonResponse({"revision": revision})
+
+
+@member_view
+@require_POST
+def skip(request: HttpRequest, membership: Membership, pk: int) -> HttpResponse:
+    assignment, reason = _own(membership, pk), request.POST.get("reason", "")
+    if not reason.strip():
+        raise Refusal(_("Say why you skip this item."))
+    assignments.skip(assignment, reason)
+    return _move_on(request, membership)
+
+
+@member_view
+@require_POST
+def ask(request: HttpRequest, membership: Membership, pk: int) -> HttpResponse:
+    assignment = _own(membership, pk)
+    questions.ask(assignment, request.POST.get("question", ""))
+    if "HX-Request" not in request.headers:
+        return redirect("labelling:revisit", membership.project.slug, pk)
+    return render(request, "labelling/questions.html", {"questions": _questions(assignment)})
+
+
+def _own(membership: Membership, pk: int) -> Assignment:
+    assignment = get_object_or_404(history.own_assignments(membership), pk=pk)
+    assignment.project = assignment.item.project = membership.project
+    return assignment
+
+
+def _conflict(conflict: drafts.Conflict) -> JsonResponse:
+    return JsonResponse({"answers": conflict.answers, "revision": conflict.revision}, status=409)
+
+
+def _move_on(request: HttpRequest, membership: Membership) -> HttpResponse:
+    if "HX-Request" not in request.headers:
+        return redirect("labelling:label", membership.project.slug)
+    return _show(request, membership, next_assignment(membership))
+
+
+def _show(
+    request: HttpRequest, membership: Membership, assignment: Assignment | None
+) -> HttpResponse:
+    owner = f"{membership.project.slug}:{membership.person_id}:"
+    context = {"owner": owner, **(_item_context(assignment, owner) if assignment else {})}
+    if "HX-Request" in request.headers:
+        return render(request, "labelling/desk.html", context)
+    context["guidelines"] = as_html(membership.project.guidelines)
+    return render(request, "labelling/label.html", context)
+
+
+def _item_context(assignment: Assignment, owner: str) -> dict[str, Any]:
+    item, is_done = assignment.item, assignment.state == Assignment.State.DONE
+    answers = drafts.present_answers(assignment)
+    return {
+        **editor_context(item, assignment.tasks, answers, assignment.shown),
+        "assignment": assignment,
+        "name": "answers",
+        # With the text's checksum, a copy from an earlier installation is never taken for this.
+        "backup": f"{owner}{assignment.pk}:{zlib.crc32(item.text.encode())}",
+        "draft": assignment.draft or {"tab": "", "seconds": 0},
+        "locked": why_locked(assignment) if is_done else "",
+        "questions": _questions(assignment),
+    }
+
+
+def _questions(assignment: Assignment) -> list[Question]:
+    return list(Question.objects.filter(assignment=assignment).order_by("pk"))

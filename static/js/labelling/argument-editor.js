@@ -1,0 +1,93 @@
+// An argument's tasks as steps: each answer moves on to the next, and the last one finishes.
+
+import { ConceptStep } from "./concept-step.js";
+import { ModeStep } from "./mode-step.js";
+import { SentenceStep } from "./sentence-step.js";
+
+const STEPS = {
+  concept: ConceptStep,
+  open_concept: ConceptStep,
+  mode: ModeStep,
+  normalisation: SentenceStep,
+};
+
+export class ArgumentEditor {
+  constructor(host, config) {
+    this.host = host;
+    this.words = config.words;
+    this.steps = [...host.querySelectorAll("[data-task]")].map((section, index) => {
+      const { task } = section.dataset;
+      const step = new STEPS[task](section, config, {
+        pick: (answer) => this.#pick(index, answer),
+        write: (answer, part) => this.#write(task, answer, part),
+        say: (...message) => host.say(...message),
+      });
+      section.addEventListener("focusin", () => this.#activate(index));
+      return Object.assign(step, { task, section });
+    });
+    this.load(config.answers);
+  }
+
+  get summary() {
+    return this.steps.map((step) => step.summary).filter(Boolean).join(" · ");
+  }
+
+  load(answers) {
+    this.answers = answers;
+    for (const step of this.steps) step.show(answers[step.task]);
+    this.#activate(Math.max(0, this.#firstUnanswered()));
+  }
+
+  /** If a step lacks its answer, go to it and say so. */
+  isComplete() {
+    for (const { task, standing } of this.steps) {
+      if (standing) this.#write(task, standing);
+    }
+    const index = this.#firstUnanswered();
+    if (index < 0) return true;
+    this.#goTo(index);
+    this.host.say(this.words.unanswered, { isWarning: true });
+    return false;
+  }
+
+  handleKey(event) {
+    if (event.ctrlKey || event.metaKey || event.altKey) return false;
+    const direction = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
+    if (direction && !event.target.value && this.steps[this.active + direction]) {
+      this.#goTo(this.active + direction);
+      return true;
+    }
+    return this.steps[this.active].handleKey(event);
+  }
+
+  #pick(index, answer) {
+    const step = this.steps[index];
+    step.show(answer);
+    this.#write(step.task, answer);
+    if (index + 1 < this.steps.length) this.#goTo(index + 1);
+    else this.host.finish();
+  }
+
+  #write(task, answer, gesture) {
+    this.answers = { ...this.answers, [task]: answer };
+    this.host.changed(gesture);
+  }
+
+  #firstUnanswered() {
+    return this.steps.findIndex((step) => !this.answers[step.task]);
+  }
+
+  #goTo(index) {
+    const step = this.steps[index];
+    this.host.takeFocus();
+    this.#activate(index);
+    step.enter();
+    step.section.scrollIntoView({ block: "nearest" });
+    this.host.say("", { unseen: step.section.querySelector("h2").textContent });
+  }
+
+  #activate(index) {
+    this.active = index;
+    this.steps.forEach((step, other) => step.section.classList.toggle("active", other === index));
+  }
+}

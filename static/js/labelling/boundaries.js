@@ -1,0 +1,125 @@
+// Where a text's paragraphs, sentences, clauses, words and characters start and end.
+
+const CLAUSE_WORDS = new Set(
+  `although and as because but hence if or since so that therefore though thus whereas which while
+   aunque como mientras o pero porque pues que si sino y`.split(/\s+/),
+);
+const CLAUSE_MARK = /[,;:.!?…()—–\n]|\s-\s/;
+const EMOJI = /\p{Extended_Pictographic}|\p{Regional_Indicator}/u;
+const OPENS = /["“‘'«([$€£]/;
+const CLOSES = /["”’'»)\]%]/;
+
+export class Boundaries {
+  constructor(text, paragraphs, language) {
+    this.text = text;
+    const segment = (granularity, { start, end }) => {
+      // A line break inside a paragraph does not end a sentence.
+      const flat = text.slice(start, end).replace(/[\r\n]/g, " ");
+      return Array.from(new Intl.Segmenter(language, { granularity }).segment(flat), (piece) => ({
+        ...piece,
+        start: start + piece.index,
+        end: start + piece.index + piece.segment.length,
+      }));
+    };
+    const whole = { start: 0, end: text.length };
+    this.blocks = this.#blocks(paragraphs);
+    this.words = this.#words(segment("word", whole));
+    this.sentences = this.blocks
+      .filter((block) => !block.isTitle)
+      .flatMap((block) => segment("sentence", block))
+      .map((sentence) => this.wordsWithin(sentence))
+      .filter(Boolean);
+    const characters = segment("grapheme", whole);
+    this.edges = {
+      character: { start: characters.map((c) => c.start), end: characters.map((c) => c.end) },
+      word: this.#wordEdges(),
+      clause: this.#clauseEdges(),
+    };
+  }
+
+  /** The nearest place for a span's `edge` beyond `offset`, in a direction of 1 or -1. */
+  step(offset, edge, direction, unit) {
+    const places = this.edges[unit][edge];
+    return direction > 0 ? places.find((p) => p > offset) : places.findLast((p) => p < offset);
+  }
+
+  /** The range from the first to the last word that this one touches, or null. */
+  snap({ start, end }) {
+    const snapped = cover(this.words.filter((word) => word.end > start && word.start < end));
+    if (!snapped) return null;
+    // A quotation mark or bracket that was selected with its word stays with it.
+    if (start < snapped.start && OPENS.test(this.text[snapped.start - 1])) snapped.start -= 1;
+    if (end > snapped.end && CLOSES.test(this.text[snapped.end])) snapped.end += 1;
+    return { start: snapped.start, end: snapped.end };
+  }
+
+  /** The range widened, if need be, so that it cuts no emoji or accented letter in two. */
+  exact({ start, end }) {
+    if (start >= end) return null;
+    return {
+      start: this.step(start + 1, "start", -1, "character"),
+      end: this.step(end - 1, "end", 1, "character"),
+    };
+  }
+
+  /** The range of the whole words inside this one, with their `count`, or null. */
+  wordsWithin({ start, end }) {
+    return cover(this.words.filter((word) => word.start >= start && word.end <= end));
+  }
+
+  /** The paragraphs, and whatever else is not blank: the title comes before the first. */
+  #blocks(paragraphs) {
+    const blocks = [];
+    let done = 0;
+    for (const paragraph of [...paragraphs, { start: this.text.length, end: this.text.length }]) {
+      const between = /\S(.*\S)?/s.exec(this.text.slice(done, paragraph.start));
+      if (between) {
+        const start = done + between.index;
+        const isTitle = done === 0 && paragraphs.length > 0;
+        blocks.push({ start, end: start + between[0].length, isTitle });
+      }
+      if (paragraph.end > paragraph.start) blocks.push(paragraph);
+      done = paragraph.end;
+    }
+    return blocks;
+  }
+
+  #words(pieces) {
+    const words = [];
+    for (const { start, end, segment, isWordLike } of pieces) {
+      if (!isWordLike && !EMOJI.test(segment)) continue;
+      const last = words.at(-1);
+      if (last && this.text.slice(last.end, start) === "-") last.end = end;
+      else words.push({ start, end });
+    }
+    return words;
+  }
+
+  #wordEdges() {
+    const edges = { start: [], end: [] };
+    for (const { start, end } of this.words) {
+      if (OPENS.test(this.text[start - 1] ?? "")) edges.start.push(start - 1);
+      edges.start.push(start);
+      edges.end.push(end);
+      if (CLOSES.test(this.text[end] ?? "")) edges.end.push(end + 1);
+    }
+    return edges;
+  }
+
+  #clauseEdges() {
+    const edges = { start: [], end: [] };
+    const joins = ({ start, end }) => CLAUSE_WORDS.has(this.text.slice(start, end).toLowerCase());
+    const marked = (left, right) => CLAUSE_MARK.test(this.text.slice(left.end, right.start));
+    this.words.forEach((word, index) => {
+      const [before, after] = [this.words[index - 1], this.words[index + 1]];
+      if (!before || marked(before, word) || joins(before)) edges.start.push(word.start);
+      if (!after || marked(word, after) || joins(after)) edges.end.push(word.end);
+    });
+    return edges;
+  }
+}
+
+function cover(words) {
+  if (words.length === 0) return null;
+  return { start: words[0].start, end: words.at(-1).end, count: words.length };
+}

@@ -1,0 +1,86 @@
+// A list from which a digit, a click, or the arrows and Enter pick one choice.
+// A choice is {id, name, answer} with any of {key, description, note, score, words}.
+
+import { element, percent, redraw } from "./dom.js";
+
+export class Choices {
+  #choices = [];
+  #cursor = -1;
+
+  constructor(list, { language, words, pick, say }) {
+    Object.assign(this, { list, language, words, pick, say });
+    list.addEventListener("click", ({ target, detail }) => {
+      const id = target.closest("[data-id]")?.dataset.id;
+      // The second click of a double one would land on the next item.
+      if (id && detail < 2) pick(this.#choices.find((choice) => choice.id === id).answer);
+    });
+  }
+
+  get current() {
+    return this.#choices[this.#cursor];
+  }
+
+  /** Enter will take the choice whose id is `cursor`; `chosen` is the present answer's. */
+  show(choices, { chosen, cursor }) {
+    this.#choices = choices;
+    this.chosen = chosen;
+    this.#cursor = choices.findIndex((choice) => choice.id === cursor);
+    this.#draw();
+  }
+
+  handleKey({ key, repeat }, { takesDigits = true } = {}) {
+    const direction = { ArrowUp: -1, ArrowDown: 1 }[key];
+    if (direction) {
+      this.#cursor = Math.max(0, Math.min(this.#cursor + direction, this.#choices.length - 1));
+      this.#draw();
+      this.list.querySelector("[aria-current]")?.scrollIntoView({ block: "nearest" });
+      this.say("", { unseen: this.current?.name });
+      return true;
+    }
+    const byKey = takesDigits && this.#choices.find((choice) => choice.key === key);
+    const choice = key === "Enter" ? this.current : byKey;
+    // A key held down must not label items that nobody has read.
+    if (choice && !repeat) this.pick(choice.answer);
+    return Boolean(choice);
+  }
+
+  #draw() {
+    redraw(this.list, this.#choices.map((choice) => element("li", {}, this.#button(choice))));
+  }
+
+  #button(choice) {
+    const { id, key, name, description, note, score, words } = choice;
+    const lang = choice.isConcept && this.language;
+    const scored = score !== undefined;
+    return element(
+      "button",
+      {
+        type: "button",
+        "data-id": id,
+        "aria-pressed": String(id === this.chosen),
+        "aria-current": choice === this.current && "true",
+      },
+      key ? element("kbd", {}, key) : element("span"),
+      element(
+        "span",
+        { class: "choice" },
+        element("b", { lang }, name),
+        note ? element("span", { class: "badge" }, note) : null,
+        description ? element("span", { class: "definition", lang }, description) : null,
+        words?.length > 0 && this.#evidence(words),
+      ),
+      scored &&
+        element(
+          "span",
+          { class: "score" },
+          element("progress", { value: score, "aria-hidden": "true" }),
+          percent(score),
+        ),
+    );
+  }
+
+  #evidence(found) {
+    const quoted = found.map((word) => element("i", { lang: this.language }, word));
+    return element("span", { class: "evidence" }, this.words.evidence, ...quoted);
+  }
+}

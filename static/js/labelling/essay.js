@@ -1,0 +1,194 @@
+// An essay being marked: its structure, the focus, and the commands that keys and buttons give.
+// It knows nothing of the page. A command that can't be carried out returns the name of the reason.
+
+import { findStops, withLetters } from "./stops.js";
+import * as edit from "./structure.js";
+
+export class Essay {
+  stops = [];
+  snaps = true;
+  // While a link's target is being chosen, the id of its source.
+  linking = null;
+
+  constructor(boundaries, asks, structure) {
+    this.boundaries = boundaries;
+    this.asks = asks;
+    this.#become(structure, structure.spans[0]);
+  }
+
+  get focus() {
+    return this.stops.find((stop) => stop.id === this.focusId);
+  }
+
+  stop(id) {
+    return this.stops.find((stop) => stop.id === id);
+  }
+
+  /** Take another structure, as after undoing, and go to where it differs. */
+  restore(structure) {
+    const describe = (whole, span) => {
+      const { target, label } = edit.linkFrom(whole, span.id) ?? {};
+      return [span.start, span.end, span.label, span.stance, span.score, target, label].join();
+    };
+    const onlyIn = (whole, other) => {
+      const known = new Set(other.spans.map((span) => describe(other, span)));
+      return whole.spans.find((span) => !known.has(describe(whole, span)));
+    };
+    const place = onlyIn(structure, this.structure) ?? onlyIn(this.structure, structure);
+    this.#become(structure, place ?? this.focus);
+  }
+
+  go(id) {
+    if (!this.stop(id)) return;
+    this.focusId = id;
+    this.stops = withLetters(this.stops, this.stops, id);
+  }
+
+  /** Go to a stop; while linking, take it as the target. */
+  choose(id) {
+    return this.linking ? this.linkTo(id) : this.go(id);
+  }
+
+  step(direction) {
+    this.#goToNext(direction, (stop) => !this.linking || stop.span);
+  }
+
+  stepToDoubt(direction) {
+    const needsCare = ({ span }) =>
+      span && (edit.isDoubtful(span) || edit.looseEnd(this.structure, span, this.asks));
+    if (!this.#goToNext(direction, needsCare)) return "noDoubts";
+  }
+
+  accept() {
+    const span = this.focus?.span;
+    if (span && edit.isSuggested(span)) this.#become(edit.put(this.structure, span.id), span);
+    this.#goToNext(1, (stop) => stop.span && edit.isSuggested(stop.span)) || this.step(1);
+  }
+
+  /** Retype the focused span, or make one of the focused sentence. */
+  label(label) {
+    if (this.focus) this.mark(this.focus, label);
+  }
+
+  /** Make a span of a range. If it touches spans, they become one, with the range's edges. */
+  mark({ start, end }, label) {
+    const touched = this.structure.spans.filter((span) => edit.overlap(span, { start, end }));
+    const kept = touched.find((span) => span.id === this.focusId) ?? touched[0];
+    const id = kept?.id ?? edit.freeId(this.structure);
+    const merged = touched
+      .filter((span) => span !== kept)
+      .reduce((structure, span) => edit.absorb(structure, span.id, id), this.structure);
+    const type = label || !kept ? { label: label ?? "Premise" } : {};
+    this.#become(edit.put(merged, id, { start, end, ...type }), { id });
+  }
+
+  remove() {
+    const span = this.focus?.span;
+    if (!span) return "markFirst";
+    this.#become(edit.remove(this.structure, span.id), span);
+  }
+
+  /** Move an edge to the next word or clause, but never into a neighbour. */
+  moveEdge(edge, direction, unit = this.snaps ? "word" : "character") {
+    const span = this.focus?.span;
+    if (!span) return "markFirst";
+    return this.setEdge(edge, this.boundaries.step(span[edge], edge, direction, unit));
+  }
+
+  setEdge(edge, offset) {
+    const { span } = this.focus;
+    const moved = { ...span, [edge]: offset };
+    const blocked = this.structure.spans.some((s) => s !== span && edit.overlap(s, moved));
+    if (offset === undefined || moved.start >= moved.end || blocked) return "noRoom";
+    this.#become(edit.put(this.structure, span.id, { [edge]: offset }), span);
+  }
+
+  /** Cut the focused span in two where its first clause ends, or else before its last word. */
+  split() {
+    const span = this.focus?.span;
+    if (!span) return "markFirst";
+    const { boundaries } = this;
+    const clause = boundaries.step(span.start, "end", 1, "clause");
+    const end = clause < span.end ? clause : boundaries.step(span.end, "end", -1, "word");
+    const start = boundaries.step(end - 1, "start", 1, clause < span.end ? "clause" : "word");
+    if (!(end > span.start && start < span.end)) return "noRoom";
+    const [id, link] = [edit.freeId(this.structure), edit.linkFrom(this.structure, span.id)];
+    const shortened = edit.put(this.structure, span.id, { end });
+    const cut = edit.put(shortened, id, { ...span, id, start });
+    if (link) cut.relations.push({ ...link, source: id });
+    this.#become(cut, { id });
+  }
+
+  join() {
+    const span = this.focus?.span;
+    if (!span) return "markFirst";
+    const next = this.structure.spans.find((other) => other.start >= span.end);
+    if (!next) return "noRoom";
+    this.mark({ start: span.start, end: next.end });
+  }
+
+  canFlip() {
+    const span = this.focus?.span;
+    if (span?.label === "Claim") return this.asks.stances;
+    return Boolean(span && this.asks.relations && edit.linkFrom(this.structure, span.id));
+  }
+
+  flip() {
+    if (!this.canFlip()) return "noSide";
+    this.#become(edit.flip(this.structure, this.focus.span), this.focus);
+  }
+
+  /** Start or stop choosing a target, from the paragraph's nearest claim. */
+  toggleLinking() {
+    if (this.linking) return this.cancel();
+    const span = this.focus?.span;
+    if (!this.asks.relations) return;
+    if (!span) return "markFirst";
+    this.linking = span.id;
+    const block = this.boundaries.blocks.find((candidate) => edit.overlap(candidate, span)) ?? span;
+    const distance = (other) => Math.abs(other.start - span.start);
+    const [claim] = this.structure.spans
+      .filter((other) => other !== span && other.label === "Claim" && edit.overlap(other, block))
+      .sort((first, second) => distance(first) - distance(second));
+    this.go(claim?.id);
+  }
+
+  cancel() {
+    this.go(this.linking);
+    this.linking = null;
+  }
+
+  /** Link to a span. Linking a span to itself leaves it with no link. */
+  linkTo(id) {
+    const source = this.stop(this.linking ?? this.focusId);
+    if (!this.asks.relations) return;
+    if (!source?.span || !this.stop(id)?.span) return "markFirst";
+    const { structure } = this;
+    const linked = id === source.id ? edit.unlink(structure, id) : edit.link(structure, source.id, id);
+    this.#become(linked, source);
+  }
+
+  toggleSnap() {
+    this.snaps = !this.snaps;
+  }
+
+  #goToNext(direction, wanted) {
+    const at = this.stops.indexOf(this.focus);
+    const others = [...this.stops.slice(at + 1), ...this.stops.slice(0, at)];
+    const next = (direction > 0 ? others : others.reverse()).find(wanted);
+    this.go(next?.id);
+    return Boolean(next);
+  }
+
+  #become(structure, place) {
+    const stops = findStops(this.boundaries, structure.spans);
+    const focus =
+      stops.find((stop) => stop.id === place?.id) ??
+      stops.find((stop) => stop.end > (place?.start ?? 0)) ??
+      stops.at(-1);
+    this.structure = structure;
+    this.linking = null;
+    this.focusId = focus?.id;
+    this.stops = withLetters(stops, this.stops, this.focusId);
+  }
+}

@@ -104,7 +104,9 @@ def _on_labels(answers: QuerySet[Annotation], scope: Scope, resamples: int) -> d
     )
     by_topic = []
     for topic in sorted(filter(None, topics)) if len(topics) > 1 else []:
-        within = label_agreement(topics[topic].values(), resamples=resamples)
+        # Neither figure depends on who answered, and thousands of pairs would be slow.
+        anonymous = (dict(enumerate(sorted(item.values()))) for item in topics[topic].values())
+        within = label_agreement(anonymous, resamples=resamples)
         if within.items:
             alpha = within.krippendorff_alpha
             by_topic.append({"topic": topic, "percent": within.percent, "alpha": alpha})

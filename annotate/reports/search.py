@@ -2,8 +2,10 @@
 
 import re
 from collections import defaultdict
+from typing import Any
 
-from django.db.models import Q
+from django.db.models import BooleanField, F, Func, Q, TextField, Value
+from django.db.models.functions import Concat
 
 from annotate.corpus.names import fold
 
@@ -19,15 +21,38 @@ def _spellings() -> dict[str, str]:
 # Each Latin, Greek or Cyrillic letter in every case and with every accent. Neither database
 # ignores accents unaided, and SQLite ignores case only in ASCII.
 _SPELLINGS = _spellings()
-_LOOSE_ACCENTS = "[\u0300-\u036f]*"
+_LOOSE_ACCENT = "[\u0300-\u036f]"
 
 
 def matching(words: str) -> Q:
     """Items whose text, typed concept or id holds every word, whatever its case and accents."""
-    condition = Q()
-    for word in re.sub("[\u0300-\u036f]", "", words).split():
-        pattern = _LOOSE_ACCENTS.join(
-            f"[{_SPELLINGS[fold(c)]}]" if fold(c) in _SPELLINGS else re.escape(c) for c in word
+    return Q(*(_HasWord(word) for word in re.sub(_LOOSE_ACCENT, "", words).split()))
+
+
+class _HasWord(Func):
+    output_field = BooleanField()
+
+    def __init__(self, word: str) -> None:
+        fields = (F("text"), Value(" "), F("open_concept"), Value(" "), F("key"))
+        super().__init__(Concat(*fields, output_field=TextField()))
+        letters = [(letter, _SPELLINGS.get(fold(letter))) for letter in word]
+        self.regex = f"{_LOOSE_ACCENT}*".join(
+            f"[{spellings}]" if spellings else re.escape(letter) for letter, spellings in letters
         )
-        condition &= Q(text__regex=pattern) | Q(open_concept__regex=pattern) | Q(key__regex=pattern)
-    return condition
+        self.glob = "".join(
+            f"[{spellings or letter}]" if spellings or letter in "*?[" else letter
+            for letter, spellings in letters
+        )
+
+    def as_postgresql(self, compiler: Any, connection: Any) -> tuple[str, list[Any]]:
+        text, parameters = compiler.compile(self.source_expressions[0])
+        return f"({text} ~ %s)", [*parameters, self.regex]
+
+    def as_sqlite(self, compiler: Any, connection: Any, **_: Any) -> tuple[str, list[Any]]:
+        # REGEXP calls into Python for each row, so only texts with loose accents get that far.
+        text, parameters = compiler.compile(self.source_expressions[0])
+        patterns = (f"*{self.glob}*", f"*{_LOOSE_ACCENT}*", self.regex)
+        return (
+            f"({text} GLOB %s OR ({text} GLOB %s AND {text} REGEXP %s))",
+            [each for pattern in patterns for each in (*parameters, pattern)],
+        )

@@ -27,7 +27,7 @@ def test_search_needs_every_word_and_forgives_case_and_accents(client_as):
     assert listed(client, address, q="NINOS educacion") == ["decomposed"]
     for literal in "007", "10%", "(o", "[sic]", "a\\b":
         assert listed(client, address, q=literal) == ["007"]
-    assert listed(client, address, q=".*") == []
+    assert listed(client, address, q=".*") == listed(client, address, q="?") == []
 
 
 @pytest.mark.parametrize("heading", ["región", "2016", 'a "b".c', "a__b"])

@@ -44,11 +44,15 @@ def items(request: HttpRequest, membership: Membership) -> HttpResponseBase:
     found = find_items(project, wanted)
     if "csv" in request.GET:
         return csv_download(f"{project.slug}-items", _csv_rows(project, found, names))
-    page = Paginator(found, PER_PAGE).get_page(request.GET.get("page"))
+    ids = found.values_list("pk", flat=True)
+    # Counting and then slicing would run a costly selection twice.
+    paginator = Paginator(list(ids) if wanted.show or wanted.q else ids, PER_PAGE)
+    page = paginator.get_page(request.GET.get("page"))
+    shown = Item.objects.filter(pk__in=list(page)).order_by("pk")
     context = {
         "form": form,
         "page": page,
-        "rows": _rows(list(page), names),
+        "rows": _rows(list(shown), names),
         "narrowing": _narrowing(request, wanted, names),
         "is_filtered": wanted != ItemFilter(),
     }

@@ -1,7 +1,7 @@
 """Shares, means and medians of a sample, and differences between two groups, with intervals."""
 
 from collections.abc import Sequence
-from math import hypot, sqrt
+from math import hypot, inf, sqrt
 from statistics import NormalDist
 
 import numpy as np
@@ -34,8 +34,8 @@ def proportion(count: float, sample: int, *, population: int | None = None) -> F
     return Figure(share, sample, max(0.0, low), min(1.0, high))
 
 
-def mean(values: Sequence[float]) -> Figure:
-    """A mean with Student's interval."""
+def mean(values: Sequence[float], *, bounds: tuple[float, float] = (-inf, inf)) -> Figure:
+    """A mean with Student's interval, cut to the `bounds` that the values cannot pass."""
     size = len(values)
     if not size:
         return Figure.undefined(Undefined.NO_ITEMS)
@@ -43,7 +43,7 @@ def mean(values: Sequence[float]) -> Figure:
     if min(values) == max(values):
         return Figure(value, size)
     margin = float(special.stdtrit(size - 1, 1 - _TAIL) * np.std(values, ddof=1) / sqrt(size))
-    return Figure(value, size, value - margin, value + margin)
+    return Figure(value, size, max(value - margin, bounds[0]), min(value + margin, bounds[1]))
 
 
 def median(values: Sequence[float]) -> Figure:

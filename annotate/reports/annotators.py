@@ -3,10 +3,11 @@
 from collections import Counter, defaultdict
 from typing import Any
 
-from annotate.agreement import Figure, median, proportion
+from annotate.agreement import Figure, mean, median, proportion
 from annotate.corpus.models import Project
 from annotate.labels.models import Assignment
 from annotate.quality.correctness import Accuracy, accuracy_by_person
+from annotate.quality.gold import mark
 from annotate.reports.scope import EVERYTHING, Scope
 
 Inspection, Purpose, State = Assignment.Inspection, Assignment.Purpose, Assignment.State
@@ -26,10 +27,8 @@ def annotators_report(project: Project, scope: Scope = EVERYTHING) -> dict[str, 
         if state == State.DONE and method == Assignment.Method.SINGLE and taken is not None:
             seconds[person].append(taken)
 
-    on_work, on_gold = (
-        accuracy_by_person(scope.annotations(project).filter(assignment__purpose=purpose))
-        for purpose in (Purpose.WORK, Purpose.GOLD)
-    )
+    on_work = accuracy_by_person(scope.annotations(project).independent())
+    on_gold = _on_gold(project, scope)
     people = sorted({*counts, *on_gold}, key=lambda person: (-counts[person][State.DONE], person))
     return {
         "people": [
@@ -37,6 +36,18 @@ def annotators_report(project: Project, scope: Scope = EVERYTHING) -> dict[str, 
             for person in people
         ]
     }
+
+
+def _on_gold(project: Project, scope: Scope) -> dict[int, Figure]:
+    """Essays earn credit for their parts, as in the qualification: few are right throughout."""
+    if not project.has_essays:
+        answers = scope.annotations(project).filter(assignment__purpose=Purpose.GOLD)
+        return {person: _share(each) for person, each in accuracy_by_person(answers).items()}
+    scores = defaultdict(list)
+    for marked in mark(project, scope.finished(project).filter(purpose=Purpose.GOLD)):
+        if marked.scores:
+            scores[marked.assignment.person_id].append(marked.score)
+    return {person: mean(each, bounds=(0, 1)) for person, each in scores.items()}
 
 
 def _share(accuracy: Accuracy | None) -> Figure:
@@ -48,7 +59,7 @@ def _row(
     count: Counter[str],
     seconds: list[float],
     on_work: Accuracy | None,
-    on_gold: Accuracy | None,
+    on_gold: Figure | None,
 ) -> dict[str, Any]:
     return {
         "person": person,
@@ -57,7 +68,7 @@ def _row(
         "seconds": median(seconds),
         "accuracy": _share(on_work),
         "unchecked": on_work.unchecked if on_work else 0,
-        "gold_accuracy": _share(on_gold),
+        "gold_accuracy": on_gold or _share(None),
         "inspected": sum(count[verdict] for verdict in VERDICTS),
         "corrected": count[Inspection.CORRECTED],
         "rejected": count[Inspection.REJECTED],

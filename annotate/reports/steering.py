@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import combinations
 from statistics import fmean
 from typing import Any
@@ -139,10 +139,7 @@ def _share(task: Task, scores: list[float]) -> Figure:
     """The mean of one score an item: answers to the same item are not independent."""
     if task.name != "structure":
         return proportion(sum(scores), len(scores))
-    found = mean(scores)
-    if found.low is None or found.high is None:
-        return found
-    return replace(found, low=max(found.low, 0), high=min(found.high, 1))
+    return mean(scores, bounds=(0, 1))
 
 
 def wrong_suggestions(project: Project, scope: Scope) -> Iterator[tuple[int, int, bool]]:

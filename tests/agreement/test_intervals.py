@@ -46,6 +46,7 @@ def test_means_and_medians_have_the_intervals_of_scipy():
         tuple(stats.quantile_test(values).confidence_interval())
     )
     assert median([1, 2, 3, 4, 5]).low is None
+    assert mean([0.5, 1, 1], bounds=(0, 1)).high == 1
 
 
 def test_a_difference_of_proportions_has_newcombes_interval():

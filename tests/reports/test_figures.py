@@ -19,6 +19,7 @@ from tests.reports.scenes import (
     answer,
     downloaded,
     listed,
+    structure,
     team,
     twice_labelled,
     twice_marked,
@@ -91,6 +92,15 @@ def test_each_person_has_their_accuracy_speed_and_rejections(client_as):
     client = client_as(manager)
     accuracy = client.get(url(project, "annotators")).context["tables"][0].rows[1][3]
     assert listed(client, accuracy.url) == ["a4", "a5"]
+
+
+def test_a_gold_essay_earns_credit_for_its_parts():
+    project, _, ana, _ = team("essays")
+    gold = make_item(project, is_gold=True)
+    decide(gold, "structure", structure(), origin="manager", by=None)
+    answer(ana, gold, structure=structure(label="Claim"), purpose="gold")
+    # Two of three spans, the stance and the link are right.
+    assert annotators_report(project)["people"][0]["gold_accuracy"].value == approx(4 / 5)
 
 
 def test_concepts_are_ranked_with_the_open_concepts_mapped_to_them(client_as):

@@ -4,12 +4,14 @@ Each item is reduced once to a sparse row of tallies. A resample is then a vecto
 one sparse product, however costly the comparison of answers was.
 """
 
+from __future__ import annotations
+
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import scipy  # Loads its parts on first use, which keeps commands quick to start.
 from numpy.typing import NDArray
-from scipy import sparse
 
 from annotate.agreement.figure import CONFIDENCE, Figure, Undefined
 
@@ -41,11 +43,11 @@ def ratio(above: Floats, below: Floats) -> Floats:
 
 def tabulate(
     rows: Iterable[Mapping[Hashable, float]], columns: Sequence[Hashable]
-) -> sparse.csr_array:
+) -> scipy.sparse.csr_array:
     """Items' tallies as a matrix, sorted so that the items' order cannot move an interval."""
     place = {column: index for index, column in enumerate(columns)}
     cells = sorted(sorted((place[key], n) for key, n in row.items() if n) for row in rows)
-    return sparse.csr_array(
+    return scipy.sparse.csr_array(
         (
             [float(n) for row in cells for _, n in row],
             [column for row in cells for column, _ in row],
@@ -56,7 +58,7 @@ def tabulate(
 
 
 def bootstrap(
-    tallies: sparse.csr_array,
+    tallies: scipy.sparse.csr_array,
     statistics: Callable[[Floats], Floats],
     *,
     resamples: int,

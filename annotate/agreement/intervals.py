@@ -5,7 +5,7 @@ from math import hypot, inf, sqrt
 from statistics import NormalDist
 
 import numpy as np
-from scipy import special
+import scipy  # Loads its parts on first use, which keeps commands quick to start.
 
 from annotate.agreement.figure import CONFIDENCE, Figure, Undefined
 
@@ -42,7 +42,7 @@ def mean(values: Sequence[float], *, bounds: tuple[float, float] = (-inf, inf)) 
     value = float(np.mean(values))
     if min(values) == max(values):
         return Figure(value, size)
-    margin = float(special.stdtrit(size - 1, 1 - _TAIL) * np.std(values, ddof=1) / sqrt(size))
+    margin = float(scipy.special.stdtrit(size - 1, 1 - _TAIL) * np.std(values, ddof=1) / sqrt(size))
     return Figure(value, size, max(value - margin, bounds[0]), min(value + margin, bounds[1]))
 
 
@@ -53,7 +53,9 @@ def median(values: Sequence[float]) -> Figure:
         return Figure.undefined(Undefined.NO_ITEMS)
     ordered = np.sort(values)
     value = float(np.median(ordered))
-    rank = int(np.searchsorted(special.bdtr(np.arange(size // 2 + 1), size, 0.5), _TAIL, "right"))
+    rank = int(
+        np.searchsorted(scipy.special.bdtr(np.arange(size // 2 + 1), size, 0.5), _TAIL, "right")
+    )
     if not rank:
         return Figure(value, size)
     return Figure(value, size, float(ordered[rank - 1]), float(ordered[-rank]))

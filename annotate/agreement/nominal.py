@@ -1,13 +1,15 @@
 """Agreement on labels: percent, Cohen's kappa, Fleiss' kappa and Krippendorff's alpha."""
 
+from __future__ import annotations
+
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
 from itertools import combinations
 from typing import Generic, TypeVar
 
 import numpy as np
+import scipy  # Loads its parts on first use, which keeps commands quick to start.
 from numpy.typing import NDArray
-from scipy import sparse
 
 from annotate.agreement.bootstrap import RESAMPLES, Floats, bootstrap, ratio
 from annotate.agreement.figure import Figure, Undefined
@@ -113,15 +115,15 @@ class _Table:
         # Only labels that both of a pair used add to that pair's chance agreement.
         first_cell, second_cell = pair * labels + first_label, pair * labels + second_label
         cells = np.intersect1d(first_cell, second_cell)
-        self._cells_of_pair = sparse.csr_array(
+        self._cells_of_pair = scipy.sparse.csr_array(
             (np.ones(len(cells)), (cells // labels, np.arange(len(cells)))),
             shape=(pairs, len(cells)),
         )
 
-        def margin(cell: Integers) -> sparse.csr_array:
+        def margin(cell: Integers) -> scipy.sparse.csr_array:
             return self._block(item, np.searchsorted(cells, cell), np.isin(cell, cells), len(cells))
 
-        def of_answers(weight: Floats) -> sparse.csr_array:
+        def of_answers(weight: Floats) -> scipy.sparse.csr_array:
             return self._block(item_of_answer, label_of_answer, weight, labels)
 
         self._blocks = {
@@ -134,13 +136,15 @@ class _Table:
             "first": margin(first_cell),
             "second": margin(second_cell),
         }
-        self.tallies = sparse.hstack(list(self._blocks.values()), format="csr")
+        self.tallies = scipy.sparse.hstack(list(self._blocks.values()), format="csr")
         self.items_by_label = (self._blocks["answers"] > 0).sum(axis=0)
 
-    def _block(self, row: Integers, column: Integers, n: NDArray, width: int) -> sparse.csr_array:
+    def _block(
+        self, row: Integers, column: Integers, n: NDArray, width: int
+    ) -> scipy.sparse.csr_array:
         used = n > 0
         cells = (n[used].astype(float), (row[used], column[used]))
-        return sparse.csr_array(cells, shape=(self._items, width))
+        return scipy.sparse.csr_array(cells, shape=(self._items, width))
 
     def statistics(self, sums: Floats) -> Floats:
         """Percent, mean Cohen, Fleiss, alpha, then each label's kappa and each pair's."""

@@ -44,15 +44,15 @@ class _HasWord(Func):
             for letter, spellings in letters
         )
 
-    def as_postgresql(self, compiler: Any, connection: Any) -> tuple[str, list[Any]]:
+    def as_postgresql(self, compiler: Any, connection: Any) -> tuple[str, tuple]:
         text, parameters = compiler.compile(self.source_expressions[0])
-        return f"({text} ~ %s)", [*parameters, self.regex]
+        return f"({text} ~ %s)", (*parameters, self.regex)
 
-    def as_sqlite(self, compiler: Any, connection: Any, **_: Any) -> tuple[str, list[Any]]:
+    def as_sqlite(self, compiler: Any, connection: Any, **_: Any) -> tuple[str, tuple]:
         # REGEXP calls into Python for each row, so only texts with loose accents get that far.
         text, parameters = compiler.compile(self.source_expressions[0])
         patterns = (f"*{self.glob}*", f"*{_LOOSE_ACCENT}*", self.regex)
         return (
             f"({text} GLOB %s OR ({text} GLOB %s AND {text} REGEXP %s))",
-            [each for pattern in patterns for each in (*parameters, pattern)],
+            tuple(each for pattern in patterns for each in (*parameters, pattern)),
         )

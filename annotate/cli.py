@@ -10,6 +10,8 @@ def main() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "annotate.settings")
     from django.core.management import execute_from_command_line
 
+    if sys.argv[1:2] in (["retrain"], ["suggest"]):
+        os.nice(10)  # They often run from cron, beside a server whose annotators come first.
     try:
         execute_from_command_line(sys.argv)
     except KeyboardInterrupt:

@@ -10,7 +10,8 @@ from pathlib import Path
 from tests.services import free_port, is_listening, wait_until
 
 ROOT = Path(__file__).resolve().parents[1]
-NOT_INHERITED = ("DJANGO_", "DATABASE_URL", "REDIS_URL", "ARGUENDO_HOME")
+# With bytecode cached, each process starts about a second sooner.
+NOT_INHERITED = ("DJANGO_", "DATABASE_URL", "REDIS_URL", "ARGUENDO_HOME", "PYTHONDONTWRITEBYTECODE")
 
 
 class Installation:

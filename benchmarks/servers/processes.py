@@ -17,7 +17,7 @@ import psycopg
 import requests
 
 POSTGRES_URL = "postgres://127.0.0.1:5432/postgres"
-NOT_INHERITED = ("DJANGO_", "DATABASE_URL", "REDIS_URL", "ARGUENDO_")
+NOT_INHERITED = ("DJANGO_", "DATABASE_URL", "REDIS_URL", "ARGUENDO_", "PYTHONDONTWRITEBYTECODE")
 
 
 @dataclass(frozen=True)

@@ -1,18 +1,59 @@
+from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.db.models import Q
+from django.utils.translation import gettext_lazy as _
 
-from annotate.corpus.models import Project
+from annotate.corpus.models import Item, Project, Topic
 
 
 class ModelVersion(models.Model):
     """A suggester for one task of a project. Its record outlives its weights."""
 
+    class Origin(models.TextChoices):
+        # Version 0. Its weights, if it has any, are made again whenever they are out of date.
+        NO_LABELS = "no_labels", _("Needs no labels")
+        TRAINED = "trained", _("Trained here")
+        IMPORTED = "imported", _("Imported")
+
     project = models.ForeignKey(Project, models.CASCADE, related_name="model_versions")
     task = models.CharField(max_length=20)
     number = models.PositiveIntegerField()
+    origin = models.CharField(max_length=10, choices=Origin.choices, default=Origin.NO_LABELS)
     recipe = models.CharField(max_length=100)
+    options = models.JSONField(default=dict)
     is_current = models.BooleanField(default=False)
     created_at = models.DateTimeField(auto_now_add=True)
+    promoted_at = models.DateTimeField(null=True)
+
+    # How many final labels it learned from, and a digest of all that the run was given.
+    labels = models.PositiveIntegerField(default=0)
+    fingerprint = models.CharField(max_length=64, blank=True)
+    # [id, topic, name] of each concept as it was then. An imported model has no ids.
+    known_concepts = models.JSONField(default=list)
+    encoder = models.TextField(blank=True)
+    device = models.CharField(max_length=200, blank=True)
+    seconds = models.FloatField(null=True)
+    # F_micro on dev after each epoch, for essays.
+    history = models.JSONField(default=list)
+    notes = models.JSONField(default=list)
+
+    # The measure that promotion goes by, for this model and its rival on the same labels.
+    score = models.FloatField(null=True)
+    rival_score = models.FloatField(null=True)
+    rival = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")
+    # Every measure, under "dev", "unaided" and "test".
+    scores = models.JSONField(default=dict)
+
+    # The archive's name in the default storage; empty once it is pruned.
+    file = models.CharField(max_length=200, blank=True)
+    sha256 = models.CharField(max_length=64, blank=True)
+    size = models.BigIntegerField(default=0)
+    is_damaged = models.BooleanField(default=False)
+
+    # What its suggestions depend on besides the weights. When that changes, those with ids up to
+    # `stale_up_to` are made again.
+    context = models.CharField(max_length=64, blank=True)
+    stale_up_to = models.BigIntegerField(default=0)
 
     class Meta:
         constraints = [
@@ -21,3 +62,53 @@ class ModelVersion(models.Model):
                 fields=["project", "task"], condition=Q(is_current=True), name="one_current_model"
             ),
         ]
+
+    @property
+    def needs_no_labels(self) -> bool:
+        return self.origin == self.Origin.NO_LABELS
+
+    @property
+    def has_weights(self) -> bool:
+        """Whether it can still suggest."""
+        return self.needs_no_labels or bool(self.file)
+
+
+class TrainingPlan(models.Model):
+    """How and when a task is retrained. A task with no plan gets `default`, on request only."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="training_plans")
+    task = models.CharField(max_length=20)
+    recipe = models.CharField(_("recipe"), max_length=100, default="default")
+    options = models.JSONField(default=dict)
+    recipe_changed_at = models.DateTimeField(null=True)
+    every_hours = models.PositiveIntegerField(
+        _("retrain every so many hours"),
+        null=True,
+        blank=True,
+        validators=[MinValueValidator(1), MaxValueValidator(24 * 365)],
+    )
+    after_labels = models.PositiveIntegerField(
+        _("retrain after so many new final labels"),
+        null=True,
+        blank=True,
+        validators=[MinValueValidator(1), MaxValueValidator(10**9)],
+    )
+    last_run_at = models.DateTimeField(null=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "task"], name="one_plan")]
+
+
+class ProposedConcept(models.Model):
+    """Left-over open concepts that seem to mean the same, for a manager to add to the list."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="proposed_concepts")
+    topic = models.ForeignKey(Topic, models.CASCADE, null=True, related_name="+")
+    name = models.CharField(_("name"), max_length=300)
+    # A manager named, merged or split it, so grouping again leaves it alone.
+    is_edited = models.BooleanField(default=False)
+
+
+class ProposedMember(models.Model):
+    item = models.OneToOneField(Item, models.CASCADE, primary_key=True, related_name="+")
+    proposal = models.ForeignKey(ProposedConcept, models.CASCADE, related_name="members")

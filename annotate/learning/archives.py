@@ -1,0 +1,147 @@
+"""A model as one zip: how it is stored, and how it travels between installations.
+
+arguendo-model.json   the format's version, the task, the recipe, and each file's SHA-256
+seen.bin              8-byte hashes of the training texts, so that none is used to score it
+weights/              the library's own folder, of JSON and plain arrays
+"""
+
+import hashlib
+import json
+import re
+import shutil
+import struct
+import zipfile
+import zlib
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import IO, Any
+
+from django.utils.translation import gettext as _
+
+from annotate.errors import Refusal
+
+MANIFEST, SEEN, WEIGHTS = "arguendo-model.json", "seen.bin", "weights"
+FORMAT_VERSION = 1
+MOST_BYTES = 16 * 2**30
+MOST_FILES = 200
+_MOST_MANIFEST_BYTES = 32 * 2**20
+_FILE_NAME = re.compile(rf"{re.escape(SEEN)}|{WEIGHTS}(/\w[\w.-]{{0,100}}){{1,4}}", re.ASCII)
+_UNREADABLE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError)
+
+
+class BadArchive(Refusal):
+    pass
+
+
+@dataclass(frozen=True)
+class Manifest:
+    task: str
+    recipe: str
+    language: str
+    labels: int
+    encoder: str
+    # [topic, name, description]
+    concepts: list[list[str]]
+    files: dict[str, str] = field(default_factory=dict)
+    format_version: int = FORMAT_VERSION
+
+
+def sha256_of(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def pack(folder: Path, manifest: Manifest, seen: frozenset[int], archive: Path) -> None:
+    """Complete a folder that holds the weights, and zip it."""
+    (folder / SEEN).write_bytes(struct.pack(f"<{len(seen)}Q", *sorted(seen)))
+    paths = sorted(path for path in folder.rglob("*") if path.is_file())
+    files = {path.relative_to(folder).as_posix(): sha256_of(path) for path in paths}
+    content = json.dumps({**asdict(manifest), "files": files}, indent=1)
+    (folder / MANIFEST).write_text(content, encoding="utf-8")
+    with zipfile.ZipFile(archive, "w") as zipped:
+        for name in (MANIFEST, *files):
+            zipped.write(folder / name, name)
+
+
+def read_seen(folder: Path) -> frozenset[int]:
+    content = (folder / SEEN).read_bytes()
+    return frozenset(struct.unpack_from(f"<{len(content) // 8}Q", content))
+
+
+def peek(archive: Path | IO[bytes]) -> Manifest:
+    """The manifest, after the checks that need no unpacking."""
+    try:
+        with zipfile.ZipFile(archive) as zipped:
+            entries = {entry.filename: entry for entry in zipped.infolist()}
+            if MANIFEST not in entries:
+                raise BadArchive(_("it has no %(name)s") % {"name": MANIFEST})
+            if (
+                sum(entry.file_size for entry in entries.values()) > MOST_BYTES
+                or len(entries) > MOST_FILES
+                or entries[MANIFEST].file_size > _MOST_MANIFEST_BYTES
+            ):
+                raise BadArchive(
+                    _("it unpacks to more than %(size)d GB or %(files)d files")
+                    % {"size": MOST_BYTES >> 30, "files": MOST_FILES}
+                )
+            with zipped.open(MANIFEST) as file:
+                manifest = _parse(file.read(_MOST_MANIFEST_BYTES))
+    except (*_UNREADABLE, ValueError, OSError) as error:
+        raise BadArchive(_("it is not a whole zip file")) from error
+    for name in manifest.files:
+        if name not in entries:
+            raise BadArchive(_("it has no %(name)s") % {"name": name})
+    return manifest
+
+
+def unpack(archive: Path, folder: Path) -> Manifest:
+    """Only the files that the manifest lists are written, and their names can't leave `folder`."""
+    manifest = peek(archive)
+    try:
+        with zipfile.ZipFile(archive) as zipped:
+            for name in (MANIFEST, *manifest.files):
+                (folder / name).parent.mkdir(parents=True, exist_ok=True)
+                with zipped.open(name) as source, (folder / name).open("wb") as target:
+                    shutil.copyfileobj(source, target)
+    except (*_UNREADABLE, FileExistsError, IsADirectoryError, NotADirectoryError) as error:
+        raise BadArchive(_("it is not a whole zip file")) from error
+    return verify(folder)
+
+
+def verify(folder: Path) -> Manifest:
+    manifest = _parse((folder / MANIFEST).read_bytes())
+    for name, checksum in manifest.files.items():
+        if sha256_of(folder / name) != checksum:
+            raise BadArchive(_("%(name)s does not match its checksum") % {"name": name})
+    return manifest
+
+
+def _parse(content: bytes) -> Manifest:
+    try:
+        fields = json.loads(content)
+        if fields["format_version"] > FORMAT_VERSION:
+            raise BadArchive(
+                _("its format is version %(found)s, and this Arguendo reads up to %(known)d")
+                % {"found": fields["format_version"], "known": FORMAT_VERSION}
+            )
+        manifest = Manifest(**{name: fields[name] for name in Manifest.__dataclass_fields__})
+        if _is_sound(manifest):
+            return manifest
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
+        pass
+    raise BadArchive(_("its %(name)s is not valid") % {"name": MANIFEST})
+
+
+def _is_sound(manifest: Manifest) -> bool:
+    def is_text(value: Any) -> bool:
+        return isinstance(value, str) and not re.search("[\0\ud800-\udfff]", value)
+
+    return (
+        all(map(is_text, (manifest.task, manifest.recipe, manifest.language, manifest.encoder)))
+        and len(manifest.recipe) <= 100
+        and type(manifest.labels) is int
+        and 0 <= manifest.labels < 2**31
+        and all(len(row) == 3 and all(map(is_text, row)) for row in manifest.concepts)
+        and SEEN in manifest.files.keys()  # noqa: SIM118 (a list must fail here)
+        and all(_FILE_NAME.fullmatch(name) for name in manifest.files)
+    )

@@ -1,0 +1,87 @@
+"""What models read and learn from, as plain records that need no database afterwards."""
+
+import hashlib
+import json
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from django.db.models import Exists, OuterRef, QuerySet
+
+from annotate.corpus.models import Item, Project
+from annotate.labels.models import Annotation, FinalLabel
+from annotate.labels.tasks import Answer
+
+TEXT_FIELDS = ("text", "topic__name", "open_concept", "title", "paragraphs")
+
+
+@dataclass(frozen=True, slots=True)
+class Text:
+    """An essay or an argument, from the project or from a file."""
+
+    text: str
+    topic: str = ""
+    open_concept: str = ""
+    title: str = ""
+    paragraphs: tuple[tuple[int, int], ...] = ()
+
+    @classmethod
+    def from_row(cls, row: Sequence[Any]) -> "Text":
+        """From an item's values of `TEXT_FIELDS`."""
+        text, topic, open_concept, title, paragraphs = row
+        return cls(text, topic or "", open_concept, title, tuple(map(tuple, paragraphs)))
+
+    @property
+    def mark(self) -> int:
+        """A stable random number, equal for equal texts in any project."""
+        content = f"{self.open_concept}\0{self.text}".encode(errors="replace")
+        return int.from_bytes(hashlib.blake2b(content, digest_size=8, person=b"mark").digest())
+
+
+@dataclass(frozen=True, slots=True)
+class Example:
+    text: Text
+    answer: Answer
+    split: str = ""
+    # Imported, or made by people who saw no suggestion.
+    is_unaided: bool = True
+    item_id: int = 0
+
+
+def final_labels(project: Project, task: str) -> QuerySet[FinalLabel]:
+    """The labels that may train or score a model. Gold answers never do."""
+    return FinalLabel.objects.of(project).filter(task=task, item__is_gold=False)
+
+
+def read_examples(project: Project, task: str, splits: Iterable[str]) -> list[Example]:
+    aided = Annotation.objects.filter(item=OuterRef("item"), task=task).exclude(model_version=None)
+    rows = (
+        final_labels(project, task)
+        .filter(item__split__in=splits)
+        .annotate(is_aided=Exists(aided))
+        .order_by("item_id")
+        .values_list(
+            "item_id",
+            "item__split",
+            "answer",
+            "origin",
+            "is_aided",
+            *(f"item__{field}" for field in TEXT_FIELDS),
+        )
+    )
+    imported = FinalLabel.Origin.IMPORT
+    return [
+        Example(Text.from_row(text), answer, split, origin == imported or not is_aided, item_id)
+        for item_id, split, answer, origin, is_aided, *text in rows.iterator(5000)
+    ]
+
+
+def read_unlabelled(project: Project, most: int = 100_000) -> list[Text]:
+    """Arguments whose words, and never whose labels, teach a model the project's vocabulary."""
+    items = Item.objects.of(project).filter(is_gold=False, open_concept="")
+    rows = items.order_by("lottery", "pk").values_list(*TEXT_FIELDS)[:most]
+    return [Text.from_row(row) for row in rows]
+
+
+def digest(*parts: Any) -> str:
+    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()

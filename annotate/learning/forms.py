@@ -1,0 +1,67 @@
+import re
+from pathlib import Path
+from typing import Any
+
+from django import forms
+from django.utils.translation import gettext_lazy as _
+
+from annotate.errors import Refusal
+from annotate.learning import plans
+from annotate.learning.engines import ENGINES
+from annotate.learning.models import TrainingPlan
+
+_OPTIONS_THAT_NAME_FILES = ("encoder", "vectors", "tagger")
+_HUB_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?")
+
+
+class PlanForm(forms.ModelForm):
+    recipe = forms.ChoiceField(label=_("Recipe"))
+    options = forms.CharField(
+        label=_("Options"),
+        required=False,
+        max_length=2000,
+        widget=forms.Textarea(attrs={"rows": 3}),
+        help_text=_("One KEY=VALUE on each line, such as encoder=none."),
+    )
+
+    class Meta:
+        model = TrainingPlan
+        fields = ["every_hours", "after_labels"]
+        help_texts = {"after_labels": _("Leave both empty to retrain only on request.")}
+
+    field_order = ["recipe", "options"]
+
+    def __init__(self, data: Any, plan: TrainingPlan, *, may_name_files: bool) -> None:
+        lines = "\n".join(f"{key}={value}" for key, value in sorted(plan.options.items()))
+        super().__init__(data, instance=plan, initial={"recipe": plan.recipe, "options": lines})
+        names = dict.fromkeys([*ENGINES[plan.task].recipes(), plan.recipe])
+        self.fields["recipe"].choices = [(name, name) for name in names]  # type: ignore[attr-defined]
+        self._may_name_files = may_name_files
+
+    def clean_options(self) -> dict[str, str]:
+        lines = filter(str.strip, self.cleaned_data["options"].splitlines())
+        try:
+            options = plans.parse_options(lines)
+            if recipe := self.cleaned_data.get("recipe"):
+                ENGINES[self.instance.task].check(recipe, options)
+        except Refusal as refusal:
+            raise forms.ValidationError(str(refusal)) from None
+        for key in _OPTIONS_THAT_NAME_FILES:
+            value = options.get(key)
+            is_new = value is not None and value != self.instance.options.get(key)
+            if is_new and not self._may_name_files and _may_be_a_path(str(value)):
+                raise forms.ValidationError(
+                    _("Only an administrator can name a file or folder on the server.")
+                )
+        return options
+
+
+def _may_be_a_path(value: str) -> bool:
+    return len(value) > 200 or not _HUB_NAME.fullmatch(value) or Path(value).exists()
+
+
+class ImportModelForm(forms.Form):
+    file = forms.FileField(
+        label=_("A model exported from Arguendo"), widget=forms.FileInput(attrs={"accept": ".zip"})
+    )
+    use = forms.BooleanField(label=_("Use it even if it does not score better"), required=False)

@@ -1,0 +1,107 @@
+import time
+from dataclasses import asdict
+from datetime import timedelta
+from pathlib import Path
+from typing import Any
+
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from annotate.corpus.models import Project
+from annotate.errors import Refusal
+from annotate.jobs.models import Job
+from annotate.jobs.queues import Queue
+from annotate.jobs.registry import chore, handler
+from annotate.jobs.running import Run
+from annotate.jobs.services import enqueue
+from annotate.learning import encoders, new_concepts, predicting, retraining, store, transfer
+from annotate.learning.refreshing import request_suggestions
+from annotate.learning.suggesters import Suggesters
+from annotate.learning.suggesting import suggest
+
+# A long job of suggestions works at least this long before it lets a waiting job go first.
+_SECONDS_A_TURN = 10
+_BETWEEN_DOWNLOAD_TRIES = timedelta(hours=6)
+
+
+def _project(project_id: int) -> Project:
+    project = Project.objects.filter(pk=project_id).first()
+    if project is None:
+        raise Refusal(_("The project was deleted."))
+    return project
+
+
+@handler("suggest", _("Making suggestions"), queue=Queue.SUGGESTIONS)
+def make_suggestions(run: Run, project_id: int, to_the_end: bool = False) -> dict[str, int]:
+    project, began = _project(project_id), time.monotonic()
+    waiting = Job.objects.filter(state=Job.State.QUEUED, queue=Queue.SUGGESTIONS)
+
+    def should_pause() -> bool:
+        return not to_the_end and time.monotonic() - began > _SECONDS_A_TURN and waiting.exists()
+
+    suggesters = Suggesters(project, downloads=False)
+    made, is_finished = suggest(suggesters, run.progress, should_pause)
+    if not is_finished:
+        request_suggestions(project)
+    if made and not project.has_essays:
+        _request_encoder(suggesters)
+    return {"suggestions": made}
+
+
+def _request_encoder(suggesters: Suggesters) -> None:
+    """The first suggestions never wait for a download. Better ones follow when it is done."""
+    project, key = suggesters.project, f"encoder:{suggesters.project.pk}"
+    tried = Job.objects.filter(key=key, created_at__gt=timezone.now() - _BETWEEN_DOWNLOAD_TRIES)
+    if (
+        {"concept", "open_concept"} & set(project.tasks)
+        and suggesters.version("concept").needs_no_labels
+        and encoders.needs_download(suggesters.wanted_encoder)
+        and not tried.exists()
+    ):
+        enqueue("fetch_encoder", {"project_id": project.pk}, project_id=project.pk, key=key)
+
+
+@handler("fetch_encoder", _("Downloading the encoder"), queue=Queue.TRAINING)
+def fetch_encoder(run: Run, project_id: int) -> dict[str, bool]:
+    suggesters = Suggesters(_project(project_id), run.progress)
+    is_reachable = suggesters.can_load(suggesters.wanted_encoder)
+    if is_reachable:
+        suggesters.untrained("concept")
+        request_suggestions(suggesters.project)
+    return {"downloaded": is_reachable}
+
+
+@handler("retrain", _("Retraining"), queue=Queue.TRAINING)
+def retrain(run: Run, project_id: int, task: str, **choices: Any) -> dict[str, Any]:
+    return asdict(retraining.retrain(run, _project(project_id), task, **choices))
+
+
+@handler("predict", _("Suggesting for new texts"), queue=Queue.SUGGESTIONS)
+def predict(run: Run, project_id: int, rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    project = _project(project_id)
+    records = predicting.records_from(project, rows)
+    return list(predicting.predict(project, records, run.progress, downloads=False))
+
+
+@handler("import_model", _("Importing a model"), queue=Queue.TRAINING)
+def import_model(run: Run, project_id: int, name: str, use: bool, upload: str = "") -> Any:
+    """From an upload in the storage or, for the command, from the file `name` on this machine."""
+    project = _project(project_id)
+    if upload:
+        return asdict(transfer.import_upload(run, project, upload, name, use=use))
+    return asdict(transfer.import_model(run, project, Path(name), name, use=use))
+
+
+@handler("group_concepts", _("Grouping open concepts"), queue=Queue.SUGGESTIONS)
+def group_concepts(run: Run, project_id: int) -> dict[str, int]:
+    return {"groups": new_concepts.group(run, _project(project_id))}
+
+
+@chore(every_seconds=60)
+def retrain_on_schedule() -> None:
+    retraining.retrain_those_due()
+
+
+@chore(every_seconds=60 * 60)
+def tidy_model_cache() -> None:
+    store.tidy_cache()

@@ -1,0 +1,32 @@
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import BaseCommand, CommandParser
+
+from annotate.corpus.projects import project_named
+from annotate.errors import Refusal
+from annotate.jobs.services import run_now
+from annotate.jobs.terminal import progress_bar
+from annotate.learning.terminal import suggest_now
+
+
+class Command(BaseCommand):
+    help = "Load a model that export_model wrote, to give a project a warm start."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("slug", help="the project")
+        parser.add_argument("path", type=Path, help="the model's zip file")
+        parser.add_argument("--use", action="store_true", help="promote it whatever it scores")
+
+    def handle(self, *args: Any, slug: str, path: Path, use: bool, **_: Any) -> None:
+        project = project_named(slug)
+        if not path.is_file():
+            raise Refusal(f"There is no file {path}.")
+        arguments = {"project_id": project.pk, "name": str(path), "use": use}
+        with progress_bar("Importing the model") as progress:
+            outcome = run_now(
+                "import_model", arguments, project_id=project.pk, on_progress=progress
+            )
+        self.stdout.write("\n  ".join([outcome["message"], *outcome["notes"]]))
+        if outcome["state"] == "promoted":
+            self.stdout.write(suggest_now(project))

@@ -1,0 +1,31 @@
+import io
+import sys
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import BaseCommand, CommandParser
+
+from annotate.corpus.projects import project_named
+from annotate.exchange.importing import ImportOptions
+from annotate.exchange.management.arguments import add_reading_options, reading_options
+from annotate.exchange.writing import json_line
+from annotate.jobs.terminal import progress_bar
+from annotate.learning.predicting import predict, read_records
+
+
+class Command(BaseCommand):
+    help = "Print the current models' suggestions for these files, as JSON Lines. Stores nothing."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("slug", help="the project")
+        parser.add_argument("paths", nargs="+", type=Path, metavar="PATH", help="files or folders")
+        add_reading_options(parser)
+
+    def handle(self, *args: Any, slug: str, paths: list[Path], **given: Any) -> None:
+        project = project_named(slug)
+        records = read_records(project, paths, ImportOptions("ignore", **reading_options(given)))
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(encoding="utf-8")  # JSON Lines is UTF-8 in any locale.
+        with progress_bar("Suggesting") as progress:
+            for row in predict(project, records, progress):
+                self.stdout.write(json_line(row))

@@ -1,0 +1,92 @@
+from typing import Any
+
+from django.core.management.base import BaseCommand, CommandParser
+
+from annotate.corpus.models import Project
+from annotate.errors import Refusal
+from annotate.jobs.running import Cancelled
+from annotate.jobs.services import AlreadyRunning, run_now
+from annotate.jobs.terminal import progress_bar
+from annotate.learning import plans
+from annotate.learning.engines import trainable_tasks
+from annotate.learning.retraining import retraining_key, tasks_to_retrain
+from annotate.learning.terminal import projects_named, suggest_now
+
+
+class Command(BaseCommand):
+    help = (
+        "Train on the final labels, and promote the new model if it beats the current one on dev. "
+        "With nothing new to learn it says so and succeeds."
+    )
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("slug", nargs="?", help="the project (default: every project)")
+        parser.add_argument("--task", default="", help="default: every task that has labels")
+        parser.add_argument("--recipe", default="", help="default: the project's")
+        parser.add_argument(
+            "--option",
+            action="append",
+            default=[],
+            metavar="KEY=VALUE",
+            help="an option of the recipe, such as epochs=2; may be repeated",
+        )
+        parser.add_argument(
+            "--remember", action="store_true", help="keep the recipe and options for later runs"
+        )
+        parser.add_argument("--force", action="store_true", help="train even if nothing is new")
+        parser.add_argument(
+            "--from-scratch", action="store_true", help="do not start from the current essay model"
+        )
+
+    def handle(self, *args: Any, slug: str | None, task: str, **given: Any) -> None:
+        choices = {name: given[name] for name in ("recipe", "force", "from_scratch")}
+        choices["options"] = plans.parse_options(given["option"])
+        projects = projects_named(slug)
+        if task and not slug:
+            projects = [p for p in projects if task in trainable_tasks(p)] or projects
+        if not projects:
+            self.stdout.write("Nothing to learn: there is no project yet.")
+        self.failures: list[str] = []
+        for project in projects:
+            try:
+                self._retrain(project, task, choices, remember=given["remember"])
+            except Refusal as failure:
+                self.failures.append(f"{project.slug}: {failure}")
+        if self.failures:
+            raise Refusal("\n".join(self.failures))
+
+    def _retrain(
+        self, project: Project, only: str, choices: dict[str, Any], *, remember: bool
+    ) -> None:
+        tasks = tasks_to_retrain(project, only, choices["recipe"], choices["options"])
+        if not tasks:
+            self.stdout.write(f"{project.slug}: Nothing to learn: there is no final label yet.")
+        promoted = False
+        for task in tasks:
+            if remember:
+                plans.remember(project, task, choices["recipe"], choices["options"])
+            promoted |= self._run(project, task, choices)
+        if promoted:
+            self.stdout.write(suggest_now(project))
+
+    def _run(self, project: Project, task: str, choices: dict[str, Any]) -> bool:
+        name = f"{project.slug}, {task}"
+        try:
+            with progress_bar(name) as progress:
+                outcome = run_now(
+                    "retrain",
+                    {"project_id": project.pk, "task": task, **choices},
+                    project_id=project.pk,
+                    key=retraining_key(project, task),
+                    on_progress=progress,
+                )
+        except AlreadyRunning:
+            self.stdout.write(f"{name}: A retraining is already running.")
+        except Cancelled:
+            self.failures.append(f"{name}: The retraining was cancelled.")
+        except Refusal as failure:
+            self.failures.append(f"{name}: {failure}")
+        else:
+            self.stdout.write("\n  ".join([f"{name}: {outcome['message']}", *outcome["notes"]]))
+            return bool(outcome["state"] == "promoted")
+        return False

@@ -1,0 +1,118 @@
+import tempfile
+
+from django.contrib import messages
+from django.http import FileResponse, Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from annotate.corpus.access import manager_view
+from annotate.corpus.models import Membership
+from annotate.errors import Refusal
+from annotate.jobs.models import Worker
+from annotate.labels.tasks import TASKS
+from annotate.learning import plans, retraining, selectors, store, transfer, versions
+from annotate.learning.engines import ENGINES, trainable_tasks
+from annotate.learning.forms import ImportModelForm, PlanForm
+from annotate.learning.models import ModelVersion
+from annotate.learning.refreshing import request_suggestions
+
+
+def _to_models(membership: Membership) -> HttpResponse:
+    return redirect("learning:models", membership.project.slug)
+
+
+def _version(membership: Membership, version_id: int) -> ModelVersion:
+    return get_object_or_404(ModelVersion, project=membership.project, pk=version_id)
+
+
+@manager_view
+def listing(request: HttpRequest, membership: Membership) -> HttpResponse:
+    project = membership.project
+    context = {
+        "overviews": selectors.overview(project),
+        "workers": Worker.objects.alive().order_by("name"),
+        "last_suggestions": selectors.last_job(project, "suggest"),
+        "last_import": selectors.last_job(project, "import_model"),
+    }
+    return render(request, "learning/models.html", context)
+
+
+@manager_view
+@require_POST
+def retrain(request: HttpRequest, membership: Membership) -> HttpResponse:
+    task = request.POST.get("task", "")
+    if not retraining.request_retraining(membership.project, task, by=membership.person):
+        messages.info(request, _("There is no final label to learn from yet."))
+    return _to_models(membership)
+
+
+@manager_view
+@require_POST
+def refresh(request: HttpRequest, membership: Membership) -> HttpResponse:
+    if not request_suggestions(membership.project):
+        messages.info(request, _("No item is waiting to be labelled."))
+    return _to_models(membership)
+
+
+@manager_view
+def plan(request: HttpRequest, membership: Membership, task: str) -> HttpResponse:
+    project = membership.project
+    if task not in trainable_tasks(project):
+        raise Http404
+    form = PlanForm(
+        request.POST if request.method == "POST" else None,
+        plans.plan_of(project, task),
+        may_name_files=membership.person.is_superuser,
+    )
+    if form.is_valid():
+        values = form.cleaned_data
+        plans.choose_recipe(project, task, values.pop("recipe"), values.pop("options"))
+        plans.schedule(project, task, **values)
+        messages.success(request, _("Saved."))
+        return _to_models(membership)
+    return render(request, "learning/plan.html", {"form": form, "task": TASKS[task]})
+
+
+@manager_view
+def version(request: HttpRequest, membership: Membership, version_id: int) -> HttpResponse:
+    found = _version(membership, version_id)
+    (row,) = selectors.version_rows(membership.project, [found])
+    context = {"row": row, "task": TASKS[found.task], "engine": ENGINES[found.task]}
+    return render(request, "learning/version.html", {**context, "version": found})
+
+
+@manager_view
+@require_POST
+def use(request: HttpRequest, membership: Membership, version_id: int) -> HttpResponse:
+    found = _version(membership, version_id)
+    versions.make_current(found)
+    messages.success(request, _("Version %(number)d is now in use.") % {"number": found.number})
+    return _to_models(membership)
+
+
+@manager_view
+def export(request: HttpRequest, membership: Membership, version_id: int) -> FileResponse:
+    found = _version(membership, version_id)
+    # Copied first, so that a damaged file is refused rather than sent. The response closes it.
+    copy = tempfile.TemporaryFile(dir=store.cache_folder())  # noqa: SIM115
+    try:
+        transfer.export_model(found, copy)
+    except BaseException:
+        copy.close()
+        raise
+    copy.seek(0)
+    return FileResponse(copy, as_attachment=True, filename=transfer.export_name(found))
+
+
+@manager_view
+def import_model(request: HttpRequest, membership: Membership) -> HttpResponse:
+    form = ImportModelForm(*((request.POST, request.FILES) if request.method == "POST" else ()))
+    if form.is_valid():
+        upload, use = form.cleaned_data["file"], form.cleaned_data["use"]
+        try:
+            transfer.request_import(membership.project, upload, use=use, by=membership.person)
+            return _to_models(membership)
+        except Refusal as refusal:
+            form.add_error("file", str(refusal))
+    return render(request, "learning/import.html", {"form": form})

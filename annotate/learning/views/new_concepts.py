@@ -1,0 +1,85 @@
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from annotate.corpus.access import manager_view
+from annotate.corpus.models import Membership, Project
+from annotate.learning import new_concepts, selectors
+from annotate.learning.models import ProposedConcept
+
+PER_PAGE = 30
+
+
+def _project(membership: Membership) -> Project:
+    if membership.project.has_essays:
+        raise Http404
+    return membership.project
+
+
+def _back(request: HttpRequest, project: Project) -> HttpResponse:
+    """To the same search and page."""
+    url = reverse("learning:new_concepts", args=[project.slug])
+    return redirect(f"{url}?{request.GET.urlencode()}" if request.GET else url)
+
+
+def _ids(request: HttpRequest, field: str) -> list[int]:
+    return [
+        int(each) for each in request.POST.getlist(field) if each.isdecimal() and len(each) < 19
+    ]
+
+
+@manager_view
+def listing(request: HttpRequest, membership: Membership) -> HttpResponse:
+    project = _project(membership)
+    search = request.GET.get("q", "").replace("\0", "").strip()
+    paginator = Paginator(selectors.proposals_of(project, search), PER_PAGE)
+    page = paginator.get_page(request.GET.get("page"))
+    spellings = selectors.spellings_of(project, list(page))
+    context = {
+        "page": page,
+        "rows": [(proposal, spellings[proposal.pk]) for proposal in page],
+        "search": search,
+        "left_over": new_concepts.left_over(project).count(),
+        "last_job": selectors.last_job(project, "group_concepts"),
+    }
+    return render(request, "learning/new_concepts.html", context)
+
+
+@manager_view
+@require_POST
+def group(request: HttpRequest, membership: Membership) -> HttpResponse:
+    new_concepts.request_grouping(_project(membership), by=membership.person)
+    return _back(request, membership.project)
+
+
+@manager_view
+@require_POST
+def merge(request: HttpRequest, membership: Membership) -> HttpResponse:
+    merged = new_concepts.merge(_project(membership), _ids(request, "proposal"))
+    messages.success(request, _("Merged into “%(name)s”.") % {"name": merged.name})
+    return _back(request, membership.project)
+
+
+@manager_view
+@require_POST
+def edit(request: HttpRequest, membership: Membership, proposal_id: int) -> HttpResponse:
+    proposal = get_object_or_404(ProposedConcept, project=membership.project, pk=proposal_id)
+    new_concepts.rename(proposal, request.POST.get("name", proposal.name))
+    action = request.POST.get("action")
+    if action == "split":
+        new = new_concepts.split(proposal, _ids(request, "item"))
+        messages.success(request, _("Split off “%(name)s”.") % {"name": new.name})
+    elif action == "add":
+        concept, count = new_concepts.add_to_list(proposal, by=membership.person)
+        messages.success(
+            request,
+            _("“%(name)s” is in the list. Arguments mapped to it: %(count)d.")
+            % {"name": concept.name, "count": count},
+        )
+    else:
+        messages.success(request, _("Saved."))
+    return _back(request, membership.project)

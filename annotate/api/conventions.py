@@ -1,0 +1,59 @@
+"""What every route has in common: JSON in and out, pages of results, and one shape of error."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from rest_framework import exceptions, negotiation, pagination, parsers
+from rest_framework.response import Response
+from rest_framework.views import exception_handler
+
+from annotate.errors import Refusal
+
+
+class JSONParser(parsers.JSONParser):
+    def parse(self, *args: Any, **kwargs: Any) -> Any:
+        try:
+            return super().parse(*args, **kwargs)
+        except RecursionError:
+            raise exceptions.ParseError("The JSON is nested too deeply.") from None
+
+
+class AlwaysJSON(negotiation.DefaultContentNegotiation):
+    """Leaves `format` and the Accept header to the export, which picks its own content type."""
+
+    def select_renderer(self, request: Any, renderers: Any, format_suffix: Any = None) -> Any:
+        return renderers[0], renderers[0].media_type
+
+
+class Pagination(pagination.CursorPagination):
+    """By cursor, so that the last page of two million costs the same as the first."""
+
+    ordering = "pk"
+    page_size = 100
+    page_size_query_param = "page_size"
+    max_page_size = 1000
+
+    def decode_cursor(self, request: Any) -> Any:
+        cursor = super().decode_cursor(request)
+        position = cursor and cursor.position
+        if position and not (str(position).isdecimal() and len(str(position)) < 19):
+            raise exceptions.NotFound(self.invalid_cursor_message)
+        return cursor
+
+
+def explain_error(error: Exception, context: dict[str, Any]) -> Response | None:
+    if isinstance(error, Refusal):
+        return Response({"detail": str(error)}, status=400)
+    response = exception_handler(error, context)
+    if response is not None and isinstance(error, exceptions.ValidationError):
+        response.data = {"detail": " ".join(_faults(error.detail))}
+    return response
+
+
+def _faults(detail: Any, place: str = "") -> Iterator[str]:
+    if isinstance(detail, str):
+        yield f"{place}: {detail}" if place else detail
+        return
+    for key, inner in detail.items() if isinstance(detail, dict) else enumerate(detail):
+        is_place = key != "non_field_errors" and not (isinstance(inner, str) and type(key) is int)
+        yield from _faults(inner, f"{place}.{key}".lstrip(".") if is_place else place)

@@ -1,0 +1,69 @@
+from typing import Any
+
+from django.shortcuts import get_object_or_404
+from rest_framework import serializers
+from rest_framework.generics import GenericAPIView
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotate.accounts.models import User
+from annotate.corpus.access import membership_in, person_of
+from annotate.corpus.models import Membership, Project
+
+
+class Body(serializers.Serializer):
+    """A request's fields. A misspelt one is refused rather than ignored."""
+
+    def to_internal_value(self, data: Any) -> Any:
+        return super().to_internal_value(_only_known(self, data))
+
+
+class ModelBody(serializers.ModelSerializer):
+    def to_internal_value(self, data: Any) -> Any:
+        return super().to_internal_value(_only_known(self, data))
+
+
+def _only_known(serializer: serializers.Serializer, data: Any) -> Any:
+    if isinstance(data, dict) and (unknown := data.keys() - serializer.fields.keys()):
+        raise serializers.ValidationError({name: ["No such field."] for name in unknown})
+    return data
+
+
+class Route(GenericAPIView):
+    @property
+    def person(self) -> User:
+        return person_of(self.request)
+
+    def body(self, serializer: type[serializers.Serializer], **options: Any) -> dict[str, Any]:
+        checked = serializer(data=self.request.data, **options)
+        checked.is_valid(raise_exception=True)
+        return checked.validated_data
+
+    def query(self, serializer: type[serializers.Serializer]) -> dict[str, Any]:
+        checked = serializer(data=self.request.query_params, partial=True)
+        checked.is_valid(raise_exception=True)
+        return checked.validated_data
+
+    def show(self, thing: Any, status: int = 200) -> Response:
+        return Response(self.get_serializer(thing).data, status=status)
+
+    def show_page(self, rows: Any) -> Response:
+        page = self.paginate_queryset(rows)
+        return self.get_paginated_response(self.get_serializer(page, many=True).data)
+
+
+class ProjectRoute(Route):
+    """For managers, except for the methods that `open_to_annotators` names."""
+
+    open_to_annotators: tuple[str, ...] = ()
+    membership: Membership
+    project: Project
+
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        super().initial(request, *args, **kwargs)
+        needs_manager = request.method not in self.open_to_annotators
+        self.membership = membership_in(kwargs["slug"], self.person, manager=needs_manager)
+        self.project = self.membership.project
+
+    def get_object(self) -> Any:
+        return get_object_or_404(self.get_queryset(), pk=self.kwargs["id"])

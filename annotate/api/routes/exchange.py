@@ -1,0 +1,133 @@
+from typing import Any
+
+from django.db.models import QuerySet
+from django.http import StreamingHttpResponse
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.parsers import MultiPartParser
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotate.api.routes.base import Body, ProjectRoute
+from annotate.corpus.models import Import, Item
+from annotate.exchange import importing
+from annotate.exchange.exporting import LABEL_CHOICES, Export, ExportOptions
+from annotate.exchange.imports.choices import LABEL_USES, ImportOptions
+from annotate.exchange.imports.undoing import mark_abandoned
+from annotate.exchange.options import OFFSET_UNITS
+from annotate.exchange.views import download
+from annotate.exchange.writing import FORMATS
+
+
+class Pairs(serializers.ListField):
+    """Repeated NAME=VALUE fields, as on the command line."""
+
+    child = serializers.RegexField("=")
+
+    def to_internal_value(self, data: Any) -> Any:
+        return dict(pair.split("=", 1) for pair in super().to_internal_value(data))
+
+
+class ImportSerializer(serializers.ModelSerializer):
+    report = serializers.SerializerMethodField(help_text="What was or would be added; any faults.")
+
+    class Meta:
+        model = Import
+        fields = ["id", "name", "state", "job", "report", "created_at", "published_at"]
+
+    def get_report(self, source: Import) -> dict[str, Any]:
+        return {name: value for name, value in source.report.items() if name != "made"}
+
+
+class UploadSerializer(Body):
+    files = serializers.ListField(child=serializers.FileField(), allow_empty=False)
+    splits = serializers.FileField(required=False, help_text="A table of ids and splits.")
+    dry_run = serializers.BooleanField(default=False, help_text="Only fill in the report.")
+    labels = serializers.ChoiceField(LABEL_USES, required=False)
+    annotator = serializers.CharField(required=False, max_length=150)
+    split = serializers.ChoiceField(Item.Split.values, required=False)
+    map_label = Pairs(required=False, source="label_map", help_text="FROM=TO")
+    column = Pairs(required=False, source="columns", help_text="USE=HEADER")
+    offsets = serializers.ChoiceField(OFFSET_UNITS, required=False)
+    encoding = serializers.CharField(required=False, max_length=30)
+    separator = serializers.CharField(required=False, max_length=3, trim_whitespace=False)
+    sheet = serializers.CharField(required=False, max_length=100)
+    header_line = serializers.IntegerField(required=False, min_value=0, max_value=10**6)
+    skip_faulty = serializers.BooleanField(default=False)
+
+
+class UndoSerializer(Body):
+    discard_work = serializers.BooleanField(
+        default=False, help_text="Needed when people have worked on its items."
+    )
+
+
+class ExportQuery(serializers.Serializer):
+    format = serializers.ChoiceField(list(FORMATS), default="jsonl")
+    labels = serializers.ChoiceField(LABEL_CHOICES, default="final")
+    split = serializers.ChoiceField(Item.Split.values, required=False)
+    only_labelled = serializers.BooleanField(default=False)
+    where = Pairs(required=False, help_text="COLUMN=VALUE, of a kept column.")
+    offsets = serializers.ChoiceField(["codepoints", "utf16"], required=False)
+
+
+class ImportRoute(ProjectRoute):
+    serializer_class = ImportSerializer
+
+    def get_queryset(self) -> QuerySet[Import]:
+        mark_abandoned(self.project.imports.all())
+        return self.project.imports.all()
+
+
+@extend_schema(tags=["import and export"])
+class Imports(ImportRoute):
+    parser_classes = [MultiPartParser]
+
+    @extend_schema(summary="The project's imports", responses=ImportSerializer(many=True))
+    def get(self, request: Request, **_: Any) -> Response:
+        return self.show_page(self.get_queryset())
+
+    @extend_schema(
+        summary="Import files",
+        description="A worker reads them. Wait for `job`, if there is one, then read the report.",
+        request=UploadSerializer,
+        responses={202: ImportSerializer},
+    )
+    def post(self, request: Request, **_: Any) -> Response:
+        given = self.body(UploadSerializer)
+        files, splits, dry_run = given.pop("files"), given.pop("splits", None), given.pop("dry_run")
+        options = ImportOptions(**given)
+        source = importing.upload(self.project, files, options, splits=splits, by=self.person)
+        (importing.request_preview if dry_run else importing.start_import)(source)
+        return self.show(source, 202)
+
+
+@extend_schema(tags=["import and export"])
+class OneImport(ImportRoute):
+    @extend_schema(summary="An import and its report")
+    def get(self, request: Request, **_: Any) -> Response:
+        return self.show(self.get_object())
+
+
+@extend_schema(tags=["import and export"])
+class Undo(ImportRoute):
+    @extend_schema(summary="Undo an import", request=UndoSerializer)
+    def post(self, request: Request, **_: Any) -> Response:
+        source = self.get_object()
+        importing.undo_import(source, **self.body(UndoSerializer))
+        return self.show(source)
+
+
+@extend_schema(tags=["import and export"])
+class ExportRoute(ProjectRoute):
+    @extend_schema(
+        summary="Export, as a stream",
+        parameters=[ExportQuery],
+        responses={
+            (200, format.content_type.split(";")[0]): OpenApiTypes.ANY
+            for format in FORMATS.values()
+        },
+    )
+    def get(self, request: Request, **_: Any) -> StreamingHttpResponse:
+        return download(Export(self.project, ExportOptions(**self.query(ExportQuery))))

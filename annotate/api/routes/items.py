@@ -1,0 +1,105 @@
+from typing import Any
+
+from django.db.models import QuerySet
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotate.api.routes.base import Body, ProjectRoute
+from annotate.corpus.models import Item
+from annotate.labels.models import FinalLabel
+from annotate.labels.policy import decide
+from annotate.labels.tasks import TASKS
+from annotate.quality.erasing import erase_item
+
+
+class RangeSerializer(serializers.Serializer):
+    start = serializers.IntegerField()
+    end = serializers.IntegerField()
+
+    def to_representation(self, instance: list[int]) -> dict[str, int]:
+        return {"start": instance[0], "end": instance[1]}
+
+
+class TextSerializer(serializers.ModelSerializer):
+    """What an annotator may see of an item. Its key or columns could mark it as gold."""
+
+    topic = serializers.CharField(source="topic.name", default="")
+    paragraphs = RangeSerializer(many=True)
+
+    class Meta:
+        model = Item
+        fields = ["text", "title", "paragraphs", "topic", "open_concept"]
+
+
+class FinalLabelSerializer(serializers.ModelSerializer):
+    answer = serializers.DictField()
+
+    class Meta:
+        model = FinalLabel
+        fields = ["task", "answer", "origin", "decided_by", "decided_at"]
+
+
+class ItemSerializer(TextSerializer):
+    extra = serializers.DictField(help_text="The columns that the import kept.")
+    final_labels = FinalLabelSerializer(many=True)
+
+    class Meta:
+        model = Item
+        fields = [
+            *("id", "key", *TextSerializer.Meta.fields),
+            *("split", "extra", "status", "is_gold", "is_blind", "final_labels"),
+        ]
+
+
+class ItemFilter(serializers.Serializer):
+    key = serializers.CharField(required=False, help_text="The item's id in files.")
+    status = serializers.ChoiceField(Item.Status.values, required=False)
+    split = serializers.ChoiceField(Item.Split.values, required=False)
+
+
+class DecisionSerializer(Body):
+    task = serializers.ChoiceField(list(TASKS))
+    answer = serializers.DictField()
+
+
+class ItemRoute(ProjectRoute):
+    serializer_class = ItemSerializer
+
+    def get_queryset(self) -> QuerySet[Item]:
+        return (
+            Item.objects.of(self.project).select_related("topic").prefetch_related("final_labels")
+        )
+
+
+@extend_schema(tags=["items"])
+class Items(ItemRoute):
+    @extend_schema(
+        summary="Items with their final labels",
+        parameters=[ItemFilter],
+        responses=ItemSerializer(many=True),
+    )
+    def get(self, request: Request, **_: Any) -> Response:
+        return self.show_page(self.get_queryset().filter(**self.query(ItemFilter)))
+
+
+@extend_schema(tags=["items"])
+class OneItem(ItemRoute):
+    @extend_schema(summary="An item")
+    def get(self, request: Request, **_: Any) -> Response:
+        return self.show(self.get_object())
+
+    @extend_schema(summary="Erase an item's text, from exports and training too")
+    def delete(self, request: Request, **_: Any) -> Response:
+        erase_item(self.get_object(), by=self.person)
+        return Response(status=204)
+
+
+@extend_schema(tags=["items"])
+class FinalLabels(ItemRoute):
+    @extend_schema(summary="Set a final label", request=DecisionSerializer)
+    def post(self, request: Request, **_: Any) -> Response:
+        item, decision = self.get_object(), self.body(DecisionSerializer)
+        decide(item, origin=FinalLabel.Origin.MANAGER, by=self.person, **decision)
+        return self.show(self.get_object())

@@ -1,0 +1,99 @@
+from typing import Any
+
+from django.db.models import QuerySet
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotate.api.routes.base import Body, ProjectRoute
+from annotate.api.routes.jobs import JobSerializer
+from annotate.learning.models import ModelVersion
+from annotate.learning.predicting import MOST_RECORDS_A_REQUEST, request_prediction
+from annotate.learning.retraining import request_retraining
+from annotate.learning.versions import make_current
+
+
+class ModelVersionSerializer(serializers.ModelSerializer):
+    class Meta:
+        model = ModelVersion
+        fields = [
+            *("id", "task", "number", "origin", "recipe", "options", "is_current", "has_weights"),
+            *("labels", "score", "rival_score", "scores", "notes", "created_at"),
+        ]
+
+
+class RetrainingSerializer(Body):
+    task = serializers.CharField(required=False, help_text="By default, every task with labels.")
+    recipe = serializers.CharField(required=False)
+    options = serializers.DictField(child=serializers.CharField(), required=False)
+
+
+class StartedSerializer(serializers.Serializer):
+    jobs = JobSerializer(many=True)
+
+
+class NewTextSerializer(Body):
+    id = serializers.CharField(required=False)
+    text = serializers.CharField(allow_blank=True, trim_whitespace=False)
+    topic = serializers.CharField(required=False, allow_blank=True)
+    open_concept = serializers.CharField(required=False, allow_blank=True)
+
+
+class PredictionSerializer(Body):
+    texts = serializers.ListField(
+        child=NewTextSerializer(), allow_empty=False, max_length=MOST_RECORDS_A_REQUEST
+    )
+
+
+class ModelRoute(ProjectRoute):
+    serializer_class = ModelVersionSerializer
+
+    def get_queryset(self) -> QuerySet[ModelVersion]:
+        return self.project.model_versions.all()
+
+
+@extend_schema(tags=["models"])
+class Models(ModelRoute):
+    @extend_schema(summary="Every model version", responses=ModelVersionSerializer(many=True))
+    def get(self, request: Request, **_: Any) -> Response:
+        return self.show_page(self.get_queryset())
+
+
+@extend_schema(tags=["models"])
+class Promote(ModelRoute):
+    @extend_schema(summary="Make a version the current one", request=None)
+    def post(self, request: Request, **_: Any) -> Response:
+        make_current(self.get_object())
+        return self.show(self.get_object())
+
+
+@extend_schema(tags=["models"])
+class Retrain(ProjectRoute):
+    serializer_class = StartedSerializer
+
+    @extend_schema(
+        summary="Retrain, with a job for each task",
+        request=RetrainingSerializer,
+        responses={202: StartedSerializer},
+    )
+    def post(self, request: Request, **_: Any) -> Response:
+        jobs = request_retraining(self.project, by=self.person, **self.body(RetrainingSerializer))
+        return self.show({"jobs": jobs}, 202)
+
+
+@extend_schema(tags=["models"])
+class Predict(ProjectRoute):
+    """Not for annotators, who could paste in a blind item to see its suggestions."""
+
+    serializer_class = JobSerializer
+
+    @extend_schema(
+        summary="Suggest for new texts",
+        description="The job's result is a list of the records that `predict` writes.",
+        request=PredictionSerializer,
+        responses={202: JobSerializer},
+    )
+    def post(self, request: Request, **_: Any) -> Response:
+        texts = self.body(PredictionSerializer)["texts"]
+        return self.show(request_prediction(self.project, texts, by=self.person), 202)

@@ -1,0 +1,85 @@
+from typing import Any
+
+from django.db import transaction
+from django.shortcuts import get_object_or_404
+from django.urls import reverse
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotate.accounts.services import shareable_url
+from annotate.api.routes.base import Body, ProjectRoute
+from annotate.corpus.members import change_role, invite
+from annotate.corpus.models import Membership, Role
+from annotate.labels.leaving import remove_member
+from annotate.quality.standing import change_standing
+
+
+class MemberSerializer(serializers.ModelSerializer):
+    id = serializers.IntegerField(source="person_id", help_text="The person's id.")
+    username = serializers.CharField(source="person.username")
+    name = serializers.CharField(source="person")
+    is_imported = serializers.BooleanField(source="person.is_imported")
+
+    class Meta:
+        model = Membership
+        fields = ["id", "username", "name", "role", "standing", "is_active", "is_imported"]
+
+
+class MemberChangeSerializer(Body):
+    role = serializers.ChoiceField(Role.values, required=False)
+    standing = serializers.ChoiceField(Membership.Standing.values, required=False)
+
+
+class InvitationSerializer(Body):
+    role = serializers.ChoiceField(Role.values, default=Role.ANNOTATOR.value)
+    places = serializers.IntegerField(min_value=1, max_value=10_000, default=1)
+    days = serializers.IntegerField(min_value=1, max_value=365, default=7, write_only=True)
+    url = serializers.CharField(read_only=True, help_text="Given only this once.")
+    expires_at = serializers.DateTimeField(read_only=True)
+
+
+@extend_schema(tags=["members"])
+class Members(ProjectRoute):
+    serializer_class = MemberSerializer
+
+    @extend_schema(summary="The project's people", responses=MemberSerializer(many=True))
+    def get(self, request: Request, **_: Any) -> Response:
+        return self.show_page(self.project.memberships.select_related("person"))
+
+
+@extend_schema(tags=["members"])
+class OneMember(ProjectRoute):
+    serializer_class = MemberSerializer
+
+    def get_object(self) -> Membership:
+        people = self.project.memberships.filter(is_active=True)
+        return get_object_or_404(people, person__pk=self.kwargs["id"])
+
+    @extend_schema(summary="Change a role or standing", request=MemberChangeSerializer)
+    def patch(self, request: Request, **_: Any) -> Response:
+        member, change = self.get_object(), self.body(MemberChangeSerializer)
+        with transaction.atomic():
+            if "role" in change:
+                change_role(member, change["role"])
+            if change.get("standing", member.standing) != member.standing:
+                change_standing(member, change["standing"], by=self.person)
+        return self.show(self.get_object())
+
+    @extend_schema(summary="Remove a person, keeping their work")
+    def delete(self, request: Request, **_: Any) -> Response:
+        remove_member(self.get_object())
+        return Response(status=204)
+
+
+@extend_schema(tags=["members"])
+class Invitations(ProjectRoute):
+    serializer_class = InvitationSerializer
+
+    @extend_schema(summary="Make an invitation link", responses={201: InvitationSerializer})
+    def post(self, request: Request, **_: Any) -> Response:
+        terms = self.body(InvitationSerializer)
+        invitation, token = invite(self.project, by=self.person, **terms)
+        url = shareable_url(request, reverse("projects:join", args=[token]))
+        return self.show({**terms, "url": url, "expires_at": invitation.expires_at}, 201)

@@ -1,0 +1,93 @@
+from typing import Any
+
+from django.core.exceptions import PermissionDenied
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotate.api.routes.base import Body, ModelBody, ProjectRoute, Route
+from annotate.corpus.access import may_create_projects, projects_of
+from annotate.corpus.models import Project
+from annotate.corpus.projects import create_project
+from annotate.labels.reconfiguring import change_settings
+from annotate.labels.tasks import TASKS
+from annotate.quality.deleting import request_deletion
+
+DESCRIPTION = ["slug", "name", "kind", "language", "guidelines"]
+QUESTIONS = ["tasks", "asks_stances", "asks_relations"]
+
+
+class ProjectSerializer(ModelBody):
+    tasks = serializers.ListField(child=serializers.ChoiceField(list(TASKS)))
+
+    class Meta:
+        model = Project
+        fields = [*DESCRIPTION, *QUESTIONS]
+
+
+class SettingsSerializer(ProjectSerializer):
+    class Meta:
+        model = Project
+        exclude = ["id", "created_at"]
+        read_only_fields = ["slug", "kind"]
+
+
+class NewProjectSerializer(Body):
+    slug = serializers.SlugField(max_length=50)
+    kind = serializers.ChoiceField(Project.Kind.values)
+    name = serializers.CharField(max_length=200, required=False)
+    language = serializers.CharField(max_length=12, default="en")
+
+
+class ConfirmationSerializer(serializers.Serializer):
+    confirm = serializers.CharField(help_text="The project's slug.")
+
+
+@extend_schema(tags=["projects"])
+class Projects(Route):
+    serializer_class = ProjectSerializer
+
+    @extend_schema(summary="Your projects", responses=ProjectSerializer(many=True))
+    def get(self, request: Request) -> Response:
+        return self.show_page(projects_of(self.person))
+
+    @extend_schema(
+        summary="Create a project", request=NewProjectSerializer, responses={201: ProjectSerializer}
+    )
+    def post(self, request: Request) -> Response:
+        if not may_create_projects(self.person):
+            raise PermissionDenied("Only managers can create projects.")
+        return self.show(
+            create_project(manager=self.person, **self.body(NewProjectSerializer)), 201
+        )
+
+
+@extend_schema(tags=["projects"])
+class OneProject(ProjectRoute):
+    serializer_class = ProjectSerializer
+    open_to_annotators = ("GET",)
+
+    @extend_schema(summary="A project")
+    def get(self, request: Request, **_: Any) -> Response:
+        return self.show(self.project)
+
+    @extend_schema(summary="Delete a project and all in it", parameters=[ConfirmationSerializer])
+    def delete(self, request: Request, **_: Any) -> Response:
+        confirmation = self.query(ConfirmationSerializer).get("confirm", "")
+        request_deletion(self.project, confirmation, by=self.person)
+        return Response(status=204)
+
+
+@extend_schema(tags=["projects"])
+class Settings(ProjectRoute):
+    serializer_class = SettingsSerializer
+
+    @extend_schema(summary="A project's settings")
+    def get(self, request: Request, **_: Any) -> Response:
+        return self.show(self.project)
+
+    @extend_schema(summary="Change settings")
+    def patch(self, request: Request, **_: Any) -> Response:
+        change_settings(self.project, **self.body(SettingsSerializer, partial=True))
+        return self.show(self.project)

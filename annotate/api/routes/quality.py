@@ -1,0 +1,83 @@
+from typing import Any
+
+from django.shortcuts import get_object_or_404
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotate.api.routes.base import Body, ProjectRoute
+from annotate.labels.models import Assignment
+from annotate.quality.inspection import OUTCOMES, give_verdict
+from annotate.quality.models import Verdict
+from annotate.reports.agreement import headline
+from annotate.reports.snapshots import report_of
+
+
+class VerdictSerializer(serializers.ModelSerializer):
+    corrections = serializers.DictField()
+
+    class Meta:
+        model = Verdict
+        fields = ["id", "assignment", "inspector", "outcome", "reason", "corrections", "given_at"]
+
+
+class NewVerdictSerializer(Body):
+    assignment = serializers.IntegerField(help_text="From an annotation.")
+    outcome = serializers.ChoiceField(OUTCOMES)
+    reason = serializers.CharField(required=False, allow_blank=True, help_text="Needed to reject.")
+    answers = serializers.DictField(required=False, help_text="The corrections, by task.")
+
+
+@extend_schema(tags=["verdicts"])
+class Verdicts(ProjectRoute):
+    serializer_class = VerdictSerializer
+    open_to_annotators = ("GET",)
+
+    @extend_schema(
+        summary="All verdicts, or those on an annotator's own work",
+        responses=VerdictSerializer(many=True),
+    )
+    def get(self, request: Request, **_: Any) -> Response:
+        verdicts = Verdict.objects.filter(assignment__project=self.project)
+        if not self.membership.is_manager:
+            verdicts = verdicts.filter(assignment__person=self.person)
+        return self.show_page(verdicts)
+
+    @extend_schema(
+        summary="Approve, correct or reject work",
+        request=NewVerdictSerializer,
+        responses={201: VerdictSerializer},
+    )
+    def post(self, request: Request, **_: Any) -> Response:
+        verdict = self.body(NewVerdictSerializer)
+        work = get_object_or_404(Assignment, project=self.project, pk=verdict.pop("assignment"))
+        return self.show(give_verdict(work, by=self.membership, **verdict), 201)
+
+
+class AgreementSerializer(serializers.Serializer):
+    tasks = serializers.DictField(
+        allow_null=True, help_text="As `agreement --json` prints. Null until first computed."
+    )
+    computed_at = serializers.DateTimeField(allow_null=True)
+    job = serializers.IntegerField(allow_null=True, help_text="The job that is updating them.")
+
+
+@extend_schema(tags=["agreement"])
+class Agreement(ProjectRoute):
+    serializer_class = AgreementSerializer
+
+    @extend_schema(summary="How far the annotators agree")
+    def get(self, request: Request, **_: Any) -> Response:
+        report = report_of(self.project, "agreement")
+        tasks = {
+            task: {"items": found["items"]} | {n: f.value for n, f in headline(task, found).items()}
+            for task, found in (report.figures or {}).items()
+        }
+        return self.show(
+            {
+                "tasks": None if report.figures is None else tasks,
+                "computed_at": report.computed_at,
+                "job": report.job and report.job.pk,
+            }
+        )

@@ -1,0 +1,126 @@
+"""The queue, and the annotations that come of it."""
+
+from typing import Any
+
+from django.db.models import QuerySet
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotate.api.routes.base import Body, ProjectRoute
+from annotate.api.routes.items import TextSerializer
+from annotate.labelling.queue import next_assignment
+from annotate.labels.assignments import skip
+from annotate.labels.models import Annotation, Assignment
+from annotate.labels.submitting import submit
+from annotate.labels.tasks import TASKS
+
+IN_QUEUE = [Assignment.Purpose.WORK, Assignment.Purpose.GOLD]
+
+
+class AssignmentSerializer(serializers.ModelSerializer):
+    """It leaves out its purpose, so that a hidden check looks like any other item."""
+
+    item = TextSerializer()
+    tasks = serializers.ListField(child=serializers.CharField())
+    suggestions = serializers.DictField(source="shown", help_text="By task; empty when blind.")
+
+    class Meta:
+        model = Assignment
+        fields = ["id", "state", "item", "tasks", "suggestions", "lease_expires_at"]
+
+
+class SubmissionSerializer(Body):
+    answers = serializers.DictField(help_text="One answer for each task asked, by its name.")
+    seconds = serializers.FloatField(required=False, min_value=0, max_value=1e7)
+
+
+class SkipSerializer(Body):
+    reason = serializers.CharField(default="", allow_blank=True)
+
+
+class AnnotationSerializer(serializers.ModelSerializer):
+    answer = serializers.DictField()
+    seconds = serializers.FloatField(source="assignment.seconds", allow_null=True)
+    method = serializers.CharField(source="assignment.method")
+    inspection = serializers.CharField(source="assignment.inspection")
+    purpose = serializers.SerializerMethodField(help_text="Null unless a manager asks.")
+
+    class Meta:
+        model = Annotation
+        fields = [
+            *("id", "assignment", "item", "author", "task", "answer", "revision", "saved_at"),
+            *("seconds", "method", "inspection", "purpose", "accepted_suggestion"),
+        ]
+
+    def get_purpose(self, annotation: Annotation) -> str | None:
+        return annotation.assignment.purpose if self.context["view"].membership.is_manager else None
+
+
+class AnnotationFilter(serializers.Serializer):
+    item = serializers.IntegerField(required=False, source="item__pk")
+    author = serializers.IntegerField(required=False, source="author__pk")
+    task = serializers.ChoiceField(list(TASKS), required=False)
+    inspection = serializers.ChoiceField(
+        Assignment.Inspection.values, required=False, source="assignment__inspection"
+    )
+
+
+class AssignmentRoute(ProjectRoute):
+    serializer_class = AssignmentSerializer
+    open_to_annotators = ("GET", "POST")
+
+    def get_queryset(self) -> QuerySet[Assignment]:
+        own = Assignment.objects.filter(project=self.project, person=self.person)
+        return own.filter(purpose__in=IN_QUEUE, item__erased_at=None)
+
+
+@extend_schema(tags=["queue"])
+class Next(AssignmentRoute):
+    @extend_schema(
+        summary="Take your next item",
+        description="Returns the item that you have in hand, if any. 204 when none is left.",
+        request=None,
+        responses={200: AssignmentSerializer, 204: None},
+    )
+    def post(self, request: Request, **_: Any) -> Response:
+        assignment = next_assignment(self.membership)
+        return self.show(assignment) if assignment else Response(status=204)
+
+
+@extend_schema(tags=["queue"])
+class Submit(AssignmentRoute):
+    @extend_schema(
+        summary="Submit or revise your answers",
+        description="Sending the same answers again changes nothing.",
+        request=SubmissionSerializer,
+    )
+    def post(self, request: Request, **_: Any) -> Response:
+        assignment = self.get_object()
+        return self.show(submit(assignment, by=self.membership, **self.body(SubmissionSerializer)))
+
+
+@extend_schema(tags=["queue"])
+class Skip(AssignmentRoute):
+    @extend_schema(summary="Return your item to the pool", request=SkipSerializer)
+    def post(self, request: Request, **_: Any) -> Response:
+        skip(self.get_object(), **self.body(SkipSerializer))
+        return self.show(self.get_object())
+
+
+@extend_schema(tags=["annotations"])
+class Annotations(ProjectRoute):
+    serializer_class = AnnotationSerializer
+    open_to_annotators = ("GET",)
+
+    @extend_schema(
+        summary="Everyone's annotations, or an annotator's own",
+        parameters=[AnnotationFilter],
+        responses=AnnotationSerializer(many=True),
+    )
+    def get(self, request: Request, **_: Any) -> Response:
+        annotations = Annotation.objects.of(self.project).select_related("assignment")
+        if not self.membership.is_manager:
+            annotations = annotations.filter(author=self.person)
+        return self.show_page(annotations.filter(**self.query(AnnotationFilter)))

@@ -6,10 +6,11 @@ from dataclasses import replace
 
 from annotate.exchange import decoding, limits
 from annotate.exchange.names import Catalogue, Labels, fold, tidy_name
+from annotate.exchange.offsets import words_of
 from annotate.exchange.options import ReadOptions
 from annotate.exchange.report import FaultError, Report
 from annotate.exchange.sources import Source
-from annotate.exchange.values import storable, tidy, within
+from annotate.exchange.values import storable, within
 from annotate.exchange.wording import _
 
 
@@ -76,7 +77,7 @@ class Context:
             if len(given) > limits.NAME_CHARACTERS:
                 within(given, limits.NAME_CHARACTERS, _("the id"))
             return given
-        content = "\x00".join((fold(topic), tidy(open_concept), tidy(text)))
+        content = "\x00".join((fold(topic), *words_of(open_concept), "", *words_of(text)))
         digest = hashlib.blake2b(content.encode(), digest_size=8).digest()
         # Counted for each person, so that two people's rows for one text meet in one item.
         self._occurrences[digest, person] += 1

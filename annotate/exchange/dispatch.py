@@ -154,7 +154,9 @@ class Dispatcher:
         stem = source.path.stem
         named = (source.in_zip or self._several_json) and not context.options.annotator
         person = stem if named and stem != "all" and not keyword("split", stem) else ""
-        for line, value in jsonl.read_objects(source, data, context):
+        previous = 0
+        for number, (line, value) in enumerate(jsonl.read_objects(source, data, context), start=1):
+            shares_line, previous = line == previous, line
             try:
                 value = label_studio.from_minimal(value) or value
                 if label_studio.recognises(value):
@@ -169,7 +171,10 @@ class Dispatcher:
                 else:
                     yield jsonl.record_from(value, keys, context, file, line)
             except FaultError as error:
-                context.report.add(error, file, line)
+                place = _("record {n}: ", n=number) if shares_line else ""
+                context.report.add(
+                    FaultError(*(place + cause for cause in error.causes)), file, line
+                )
 
 
 def table_rows(

@@ -25,6 +25,7 @@ from annotate.exchange.values import (
 from annotate.exchange.wording import _, quote
 
 _LABEL_WITH_STANCE = re.compile(r"(.+?)[-:_ /]+(for|against)", re.IGNORECASE)
+_INSIDE_WORD = re.compile("[A-Za-zÀ-ÖØ-öø-ɏ\u0300-\u036f]{2}")
 
 
 @dataclass
@@ -261,9 +262,18 @@ def _locate(
         context.report.needs_offsets = True
         raise FaultError(_ambiguity(marks, readings, ways, text))
     best = max(readings, key=lambda reading: sum(map(bool, reading)))
+    if not quoted and any(
+        _cuts_word(text, at) for pieces in best for each in pieces for at in each
+    ):
+        context.report.note(_("A span starts or ends inside a word: check how its offsets count."))
     return [
         _joined(mark, pieces, draft, text, faults) for mark, pieces in zip(marks, best, strict=True)
     ]
+
+
+def _cuts_word(text: str, offset: int) -> bool:
+    # Only in scripts that put spaces between words.
+    return bool(offset and _INSIDE_WORD.match(text, offset - 1))
 
 
 def _pieces(mark: Mark, way: offsets.Counting, text: str) -> list[Bounds]:
@@ -307,7 +317,7 @@ def _joined(
         start, end = mark.pieces[0][0], mark.pieces[-1][1]
         if mark.quoted is None:
             cause = _(
-                "{span}'s offsets {start}–{end} do not fit the text",
+                "the offsets {start}–{end} of span {span} do not fit the text",
                 span=mark.id,
                 start=start,
                 end=end,

@@ -23,10 +23,10 @@ def stored_text(raw: str) -> str:
 
 def same_words(first: str, second: str) -> bool:
     """Whether two texts differ only in their spacing and in how accents are encoded."""
-    return first == second or _words(first) == _words(second)
+    return first == second or words_of(first) == words_of(second)
 
 
-def _words(text: str) -> list[str]:
+def words_of(text: str) -> list[str]:
     return unicodedata.normalize("NFC", text).split()
 
 

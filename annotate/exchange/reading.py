@@ -5,8 +5,9 @@
 'Democracia'
 """
 
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from annotate.exchange import columns
@@ -87,23 +88,17 @@ def iter_records(
 def _with_brat_pairs(paths: list[Path]) -> Iterator[Path]:
     """Half of a brat pair that is named alone brings the other half along."""
     for path in paths:
-        pair = [
-            path.with_suffix(end) for end in (".txt", ".ann") if path.suffix in (".txt", ".ann")
-        ]
-        yield from pair if pair and all(half.is_file() for half in pair) else [path]
+        other = {".txt": ".ann", ".ann": ".txt"}.get(path.suffix.lower())
+        halves = [path.with_suffix(end) for end in (other, other.upper())] if other else []
+        yield from [half for half in halves if half.is_file()][:1]
+        yield path
 
 
 def _with_one_text_an_id(records: Iterable[Record], report: Report) -> Iterator[Record]:
-    seen: dict[str, tuple[int, str, int | None]] = {}
-    essays: dict[str, str] = {}
+    seen: dict[str, tuple[str, str, int | None]] = {}
     for record in records:
-        entry = hash(record.text), record.file, record.line
-        digest, file, line = seen.setdefault(record.id, entry)
-        if isinstance(record, EssayRecord):
-            same = same_words(essays.setdefault(record.id, record.text), record.text)
-        else:
-            same = digest == entry[0]
-        if same:
+        text, file, line = seen.setdefault(record.id, (record.text, record.file, record.line))
+        if same_words(text, record.text):
             yield record
             continue
         cause = _(
@@ -143,16 +138,16 @@ def read_concepts(path: Path | str) -> list[ConceptRecord]:
     """A concept list: a table with a concept, and optionally a topic and a description."""
     context = Context(ReadOptions(kind="arguments"), Report())
     concepts: dict[tuple[str, str], ConceptRecord] = {}
-    topics: dict[str, str] = {}
+    spellings: dict[str, Counter[str]] = defaultdict(Counter)
     try:
         for file, (line, cells, _extra) in _side_rows(Path(path), columns.CONCEPTS, context):
             with context.report.catching(file, line):
                 topic, name = tidy_name(cells.get("topic", "")), tidy_name(cells["concept"])
                 if not name:
                     raise FaultError(_("there is no concept"))
-                topic = topics.setdefault(fold(topic), topic)
+                spellings[fold(topic)][topic] += 1
                 concept = ConceptRecord(topic, name, cells.get("description", ""))
-                first = concepts.setdefault((topic, name.casefold()), concept)
+                first = concepts.setdefault((fold(topic), name.casefold()), concept)
                 if concept.description not in ("", first.description):
                     raise FaultError(_("{name} is listed twice", name=quote(name)))
     except LimitError as error:
@@ -161,4 +156,5 @@ def read_concepts(path: Path | str) -> list[ConceptRecord]:
         context.report.faults.append(Fault(Path(path).name, None, _("it lists no concepts")))
     if context.report.faults:
         raise ReadError(context.report.faults)
-    return list(concepts.values())
+    usual = {key: counts.most_common(1)[0][0] for key, counts in spellings.items()}
+    return [replace(concept, topic=usual[key]) for (key, _name), concept in concepts.items()]

@@ -209,3 +209,8 @@ def test_tagged_tokens_become_spans(file, name, content):
 def test_a_conll_line_without_a_tag_is_a_fault(file):
     (fault,) = messages(read_essays(file("a.conll", "We\tO\nneed\tClaim\n")))
     assert fault.startswith("a.conll, line 2: this is not a token with a BIO tag")
+
+
+def test_offsets_that_cut_words_get_a_warning(file):
+    reading = read_essays(file("a.jsonl", doccano_row(FANCY, utf16)), offsets="codepoints")
+    assert "inside a word" in reading.report.note_lines()[0]

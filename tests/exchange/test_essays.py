@@ -46,6 +46,7 @@ SAME_AS_CLEAN = {
     "wrapped-tight.txt": wrapped(50, "\n"),
     "wrapped-indented.txt": wrapped(38, "\n", initial_indent="    "),
     "marked.md": f"# {TITLE}\n\n" + "\n\n".join(BODY).replace("remote", "**[remote](x.html)**"),
+    "pasted.md": f"#\xa0{TITLE}\n\n" + "\n\n".join(BODY),
     "front.md": f'---\ntitle: "{TITLE}"\nauthor: x\n---\n' + "\n\n".join(BODY),
     "word.docx": word_file(),
     "row.csv": f'Título;Ensayo\n{TITLE};"' + "\n".join(BODY) + '"\n',

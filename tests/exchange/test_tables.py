@@ -222,3 +222,19 @@ def test_predictions_never_come_back_as_labels(file):
     predicted = {"id": "1", "split": None, "labelled": [], "text": "Uno", "concept": "Justicia"}
     reading = read_arguments(file("a.jsonl", json_lines({**predicted, "concepts": []})))
     assert reading.check().records[0].labelled == []
+
+
+def test_spacing_and_loose_accents_do_not_change_an_id(file):
+    plain = read_arguments(file("a.csv", "text\nMás paz\n"))
+    pasted = read_arguments(file("a.jsonl", json_lines({"text": "Ma\u0301s\xa0paz "})))
+    assert plain.records[0].id == pasted.records[0].id
+
+
+def test_a_fault_in_a_list_on_one_line_names_its_record(file):
+    reading = read_arguments(file("a.json", '[{"text": "Uno"}, {"text": ""}]'))
+    assert messages(reading) == ["a.json, line 1: record 2: there is no text"]
+
+
+def test_a_listed_topic_takes_its_usual_spelling(file):
+    listed = read_concepts(file("c.csv", "topic,concept\nVALORES.,a\nValores,b\nValores,c\n"))
+    assert {concept.topic for concept in listed} == {"Valores"}

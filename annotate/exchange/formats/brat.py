@@ -22,11 +22,10 @@ from annotate.exchange.sources import MANIFEST, Source
 from annotate.exchange.values import unix_lines
 from annotate.exchange.wording import _, quote
 
-_SPAN = re.compile(
-    r"(T\S*)\s+(\S+) +(\d{1,12} \d{1,12}(?:; ?\d{1,12} \d{1,12})*)(?:[\t ](.*))?", re.S
-)
-_RELATION = re.compile(r"R\S*\s+(\S+) +[^\s:]+:(\S+) +[^\s:]+:(\S+)\s*")
-_ATTRIBUTE = re.compile(r"[AM]\S*\s+(\S+) +(\S+)(?: +(\S+))?\s*")
+_PIECE = r"[0-9]{1,12}\s[0-9]{1,12}"
+_SPAN = re.compile(rf"(T\S*)\s+(\S+)\s+({_PIECE}(?:;\s?{_PIECE})*)(?:\s(.*))?", re.S)
+_RELATION = re.compile(r"R\S*\s+(\S+)\s+[^\s:]+:(\S+)\s+[^\s:]+:(\S+)\s*")
+_ATTRIBUTE = re.compile(r"[AM]\S*\s+(\S+)\s+(\S+)(?:\s+(\S+))?\s*")
 _OTHER = re.compile(r"(?:E\S*|N\S*|\*)\t([^\s:]+).*", re.S)
 _ONE_LINE = re.compile(r"[^\n\r\x0b\x0c\x1c-\x1e\x85\u2028\u2029]+")
 _PLAIN_NAME = re.compile(r"\w([\w .()@+-]{0,78}[\w)])?")

@@ -13,7 +13,7 @@ from annotate.exchange.offsets import stored_text
 from annotate.exchange.paragraphs import looks_like_title
 from annotate.exchange.report import FaultError
 from annotate.exchange.sources import Source, check_office_file
-from annotate.exchange.values import tidy, within
+from annotate.exchange.values import storable, tidy, within
 from annotate.exchange.wording import _
 
 _FRONT_MATTER = re.compile(r"---\n((?:\w[\w-]*:.*\n|(?:[ \t]|- ).*\n|\n){1,100}?)(?:---|\.\.\.)\n")
@@ -40,6 +40,7 @@ def from_markdown(text: str) -> Draft:
     from markdown_it import MarkdownIt
 
     text = within(stored_text(text), 2 * limits.ESSAY_CHARACTERS, _("the text"))
+    text = re.sub(r"(?m)^(#{1,6})\xa0", r"\1 ", storable(text.rstrip("\x00\x1a"), _("the text")))
     title = ""
     if front := _FRONT_MATTER.match(text):
         text = text[front.end() :]

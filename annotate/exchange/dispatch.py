@@ -117,6 +117,9 @@ class Dispatcher:
             draft = documents.from_word(source, context)
         else:
             text = context.text_of(source)
+            if jsonl.recognises(text):
+                yield from self._json(source, source.read())
+                return
             if suffix in _CONLL or conll.recognises(text):
                 yield from conll.read(source, text, context, person)
                 return
@@ -129,9 +132,7 @@ class Dispatcher:
 
     def _table(self, source: Source, data: bytes) -> Iterator[Record]:
         context = self._context
-        if source.suffix in _TEXT | {".csv"} and data[:50].lstrip(b"\xef\xbb\xbf \r\n").startswith(
-            (b'{"', b"[{", b"[\n", b"[\r")
-        ):
+        if jsonl.recognises(data[:200].decode("utf-8", "replace")):
             yield from self._json(source, data)
             return
         for name, (line, cells, extra) in table_rows(

@@ -51,6 +51,8 @@ SAME_AS_CLEAN = {
     "word.docx": word_file(),
     "row.csv": f'Título;Ensayo\n{TITLE};"' + "\n".join(BODY) + '"\n',
     "row.jsonl": json_lines({"text": ESSAY}),
+    "json-without-its-ending": json_lines({"text": ESSAY}),
+    "table-as-text.txt": f'id,text\n1,"{ESSAY}"\n',
     "packed.zip": zip_of({"class/a.txt": ESSAY, "__MACOSX/._a.txt": b"\0", "README.md": "Hello"}),
 }
 

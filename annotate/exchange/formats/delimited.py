@@ -5,7 +5,7 @@ import re
 from collections import deque
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from itertools import chain, islice
+from itertools import chain, islice, product
 
 from annotate.exchange import limits
 from annotate.exchange.columns import Schema, is_own_export
@@ -49,7 +49,11 @@ def read_grid(source: Source, data: bytes, schema: Schema, context: Context) -> 
 def has_header(text: str, schema: Schema) -> bool:
     """Whether a text file starts as a table of several columns does."""
     first = text.lstrip("\ufeff")[:2000].splitlines()[:1]
-    return any(header_score(line.split("\t"), schema, {})[1] > 1 for line in first)
+    for line, separator in product(first, SEPARATORS):
+        roles, cells = header_score(line.split(separator), schema, {})
+        if roles > 1 or (separator == "\t" and cells > 1):
+            return True
+    return False
 
 
 def _find_separator(head: list[str], schema: Schema, context: Context) -> str:

@@ -24,6 +24,12 @@ JsonObject = dict[str, Any]
 _DECODER = json.JSONDecoder()
 _BETWEEN = re.compile(r"[\s,]*")
 _NOT_DATA = re.compile(r"\s*+(//.*+|```\w*+)?\s*+")
+_OPENING = re.compile(r'\ufeff?\s*(\[\s*)?\{\s*"[^"]*"\s*:')
+
+
+def recognises(text: str) -> bool:
+    """Whether a file with some other ending holds JSON."""
+    return bool(_OPENING.match(text[:200]))
 
 
 def read_objects(source: Source, data: bytes, context: Context) -> Iterator[tuple[int, JsonObject]]:

@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 
 from annotate.corpus.models import Item, Membership, Project
 from annotate.errors import Refusal
-from annotate.labels.assignments import assign, release
+from annotate.labels.assignments import assign, release, skip
 from annotate.labels.models import Annotation, Assignment, FinalLabel
 from annotate.labels.policy import decide, lock_item
 from annotate.labels.submitting import submit
@@ -103,8 +103,15 @@ def _hand_over(item: Item, membership: Membership) -> Assignment:
     )
 
 
-def was_handed(membership: Membership, item: Item) -> bool:
-    return _adjudications(item).filter(person=membership.person_id).exists()
+def was_handed(membership: Membership, item_id: int) -> bool:
+    own = _adjudications(item_id).filter(project=membership.project, person=membership.person_id)
+    return own.exists()
+
+
+@transaction.atomic
+def pass_over(item: Item, *, by: Membership) -> None:
+    """Leave it to someone else."""
+    skip(_hand_over(lock_item(item.pk, by.project), by), "")
 
 
 @transaction.atomic

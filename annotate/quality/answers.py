@@ -1,9 +1,19 @@
 """Reading answers by task, for an item or an assignment."""
 
+from dataclasses import dataclass
+
 from annotate.corpus.models import Item, Project
 from annotate.labels.models import Annotation, Assignment
 from annotate.labels.models.annotations import AnnotationQuerySet
 from annotate.labels.tasks import Answer
+
+
+@dataclass(frozen=True)
+class Column:
+    """Answers by task, under a title, for a page that sets several side by side."""
+
+    title: str
+    answers: dict[str, Answer]
 
 
 def answers_of(assignment: Assignment) -> dict[str, Answer]:

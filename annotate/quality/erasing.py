@@ -5,13 +5,11 @@ who worked on it, for pay. Everything that could quote it goes.
 """
 
 from django.db import connection, transaction
-from django.db.models import Q
 from django.utils import timezone
 
 from annotate.accounts.models import User
 from annotate.corpus.models import Item
 from annotate.corpus.signals import item_erased
-from annotate.jobs.models import Job
 from annotate.labels.models import Assignment, Question
 from annotate.labels.policy import lock_item, settle
 from annotate.quality.correctness import wholly_correct
@@ -28,7 +26,6 @@ def erase_item(item: Item, *, by: User) -> None:
             return
         item_erased.send(Item, project=item.project, item=item)
         _erase_work(item)
-        _erase_from_jobs(item)
         item.text = item.title = item.open_concept = ""
         item.paragraphs, item.extra = [], {}
         item.is_gold = item.is_reserved = False
@@ -72,11 +69,3 @@ def _erase_work(item: Item) -> None:
         item.disputes,
     ):
         rows.all().delete()
-
-
-def _erase_from_jobs(item: Item) -> None:
-    """A failed job's message may quote the item."""
-    quotes = Q(error__contains=item.key)
-    for words in filter(None, (item.text[:20], item.open_concept[:20])):
-        quotes |= Q(error__contains=words)
-    Job.objects.filter(quotes, project_id=item.project_id).update(error="(erased)")

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Case, Exists, OuterRef, QuerySet, When
+from django.db.models import Exists, F, OuterRef, QuerySet
 from django.utils.translation import gettext as _
 
 from annotate.corpus.models import Item, Membership, Project
@@ -17,7 +17,7 @@ from annotate.labels.tasks.base import a_phrase, an_object, one_of
 from annotate.quality.answers import answers_of
 from annotate.quality.deciding import check_impartial
 from annotate.quality.models import Verdict
-from annotate.quality.standing import is_only_manager
+from annotate.quality.standing import is_only_manager, managers_of
 
 Inspection, Origin = Assignment.Inspection, FinalLabel.Origin
 OUTCOMES = [Inspection.APPROVED.value, Inspection.CORRECTED.value, Inspection.REJECTED.value]
@@ -28,10 +28,7 @@ def awaiting_inspection(project: Project) -> QuerySet[Assignment]:
 
 
 def to_inspect(manager: Membership) -> QuerySet[Assignment]:
-    """Oldest first, after the work of those whom this manager supervises."""
-    supervised = manager.project.memberships.filter(
-        supervisor=manager.person_id, standing=Membership.Standing.SUPERVISED
-    )
+    """Others' work, oldest first."""
     in_hand = Assignment.objects.filter(
         item=OuterRef("item"),
         person=manager.person_id,
@@ -40,10 +37,35 @@ def to_inspect(manager: Membership) -> QuerySet[Assignment]:
     )
     # An item that they are labelling themselves waits, or they would see the other's answer.
     waiting = awaiting_inspection(manager.project).filter(~Exists(in_hand))
-    order: list[Any] = ["pk"]
-    if people := list(supervised.values_list("person", flat=True)):
-        order.insert(0, Case(When(person__in=people, then=0), default=1))
-    return waiting.exclude(person=manager.person_id).order_by(*order)
+    return waiting.exclude(person=manager.person_id).order_by("pk")
+
+
+def next_to_inspect(
+    manager: Membership, *, after: int = 0, person: int | None = None
+) -> Assignment | None:
+    """First the work of those whom they supervise. What they pass over comes round again."""
+    waiting = to_inspect(manager).exclude(pk=after)
+    shelves = [waiting.filter(person=person)] if person else _shelves(manager, waiting)
+    for start in dict.fromkeys([after, 0]):
+        for shelf in shelves:
+            if assignment := shelf.filter(pk__gt=start).first():
+                return assignment
+    return None
+
+
+def _shelves(manager: Membership, waiting: QuerySet[Assignment]) -> list[QuerySet[Assignment]]:
+    supervised = manager.project.memberships.filter(
+        supervisor=manager.person_id, standing=Membership.Standing.SUPERVISED
+    )
+    trainees = list(supervised.values_list("person", flat=True))
+    # Each manager has a share of the rest, so that two at work seldom open the same thing.
+    managers = sorted({manager.pk, *managers_of(manager.project).values_list("pk", flat=True)})
+    shares = waiting.alias(share=F("pk") % len(managers))
+    return [
+        waiting.filter(person__in=trainees),
+        shares.filter(share=managers.index(manager.pk)),
+        waiting,
+    ]
 
 
 @transaction.atomic

@@ -91,6 +91,7 @@ def set_rate(
     if first and first.currency != currency:
         raise Refusal(_("This project pays in %(currency)s.") % {"currency": first.currency})
     starts_at = starts_at or (timezone.now() if first else project.created_at)
+    starts_at = max(starts_at, project.created_at)
     _refuse_if_closed(project, starts_at)
     fields = {"amount": amount, "currency": currency, "set_by": by}
     return PayRate.objects.update_or_create(fields, project=project, starts_at=starts_at)[0]

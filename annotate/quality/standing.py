@@ -111,6 +111,13 @@ def days_supervised(membership: Membership) -> int:
     return work.values_list(TruncDate("finished_at")).distinct().count()
 
 
+def is_due_for_sign_off(membership: Membership) -> bool:
+    return (
+        membership.standing == Standing.SUPERVISED
+        and days_supervised(membership) >= membership.project.supervision_days
+    )
+
+
 def follow_settings(project: Project, changed: set[str]) -> None:
     """Nobody waits at a step that is switched off; a new step applies to those yet to start."""
     worked = Assignment.objects.filter(

@@ -20,6 +20,7 @@ from annotate.labels.policy import decide, lock_item
 from annotate.labels.tasks import TASKS, Answer
 from annotate.labels.tasks.differences import Point, Version, combine, points_of
 from annotate.quality.answers import standing_annotations
+from annotate.quality.deciding import finished_work
 
 FEWEST_ANSWERS = 3
 # A closer call than this goes to a third person.
@@ -45,7 +46,8 @@ def awaits_vote(project: Project) -> Q:
     answers = standing_annotations().filter(item=OuterRef("pk"))
     if last := Job.objects.filter(key=_key(project), state=Job.State.DONE).order_by("pk").last():
         answers = answers.filter(saved_at__gte=last.started_at)
-    return Q(Exists(answers))
+    enough = finished_work(OuterRef("pk"))[FEWEST_ANSWERS - 1 :]
+    return Q(Exists(answers), Exists(enough))
 
 
 def settle_by_vote(

@@ -7,7 +7,7 @@ from annotate.labels.policy import decide
 from annotate.labels.submitting import submit
 from annotate.quality.correctness import accuracy_of, wholly_correct, with_outcome
 from annotate.quality.feedback import feedback_for
-from annotate.quality.inspection import give_verdict, to_inspect, waivable, waive
+from annotate.quality.inspection import give_verdict, next_to_inspect, to_inspect, waivable, waive
 from tests.factories import concept, label_next, make_item, make_member, make_project
 from tests.quality.helpers import final_concept, say, status
 
@@ -123,7 +123,8 @@ def test_a_managers_own_trainees_come_first(project, work, manager):
     trainee.save()
     make_item(project)
     supervised = say(trainee, "Dignidad")
-    assert list(to_inspect(manager)) == [supervised, work]
+    assert next_to_inspect(manager) == supervised
+    assert next_to_inspect(manager, after=supervised.pk) == work
     assert list(waivable(manager)) == [work]
 
 

@@ -1,0 +1,137 @@
+"""An item's differences as a list of choices for a page, and answers from what was chosen."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from django.utils.text import Truncator
+from django.utils.translation import gettext as _
+
+from annotate.corpus.models import Item
+from annotate.labels.models import Annotation
+from annotate.labels.tasks import TASKS, Answer
+from annotate.labels.tasks.differences import End, Point, Version, combine, points_of
+from annotate.labels.tasks.structure import LABELS, RELATIONS, STANCES
+from annotate.quality.answers import concept_names
+
+CONTEXT = 90
+
+
+@dataclass(frozen=True)
+class Run:
+    """Part of an excerpt. With a `label`, it is a component."""
+
+    text: str
+    label: str = ""
+    tag: str = ""
+
+
+@dataclass(frozen=True)
+class Option:
+    value: Any
+    # Who gave it. Letters stand for people, so that no name sways the decision.
+    letters: list[str]
+    title: str
+    excerpt: list[Run] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Decision:
+    key: str
+    title: str
+    options: list[Option]
+    quote: str = ""
+    # For links: the key of the decision that may leave their source out.
+    depends_on: str = ""
+
+
+def letter(position: int) -> str:
+    return chr(ord("A") + position) if position < 26 else str(position + 1)
+
+
+def _letters(versions: Iterable[Any], wanted: Any) -> list[str]:
+    return [letter(position) for position, each in enumerate(versions) if each == wanted]
+
+
+class Differences:
+    def __init__(self, item: Item, differing: Mapping[str, list[Annotation]]) -> None:
+        self.item = item
+        self.given = {task: [each.answer for each in rows] for task, rows in differing.items()}
+        self.points = points_of(self.given["structure"]) if "structure" in self.given else []
+        self.decisions = [self._about_point(point) for point in self.points if point.differs]
+        if not self.points:
+            names = concept_names(item.project)
+            self.decisions = [self._about_task(task, names) for task in self.given]
+
+    @property
+    def agreed(self) -> int:
+        """The number of components that need no decision."""
+        return sum(len(p.options[0]) for p in self.points if not p.is_link and not p.differs)
+
+    def answers(self, choices: Mapping[str, Any]) -> dict[str, Answer] | None:
+        """From option numbers by the decision's key. None while a needed one is missing."""
+        chosen = self._chosen(choices)
+        if not self.points:
+            return chosen if chosen.keys() == self.given.keys() else None
+        structure = combine(self.points, lambda point: chosen.get(point.key))
+        return None if structure is None else {"structure": structure}
+
+    def draft(self, choices: Mapping[str, Any]) -> dict[str, Answer]:
+        """For the editor. In an essay, the commonest version stands in where nothing is chosen."""
+        chosen = self._chosen(choices)
+        if not self.points:
+            return chosen
+        structure = combine(self.points, lambda p: chosen.get(p.key, p.votes.most_common(1)[0][0]))
+        return {"structure": structure} if structure else {}
+
+    def _chosen(self, choices: Mapping[str, Any]) -> dict[str, Any]:
+        return {
+            decision.key: option.value
+            for decision in self.decisions
+            for number, option in enumerate(decision.options, 1)
+            if choices.get(decision.key) == str(number)
+        }
+
+    def _about_task(self, name: str, names: Mapping[int, str]) -> Decision:
+        task, answers = TASKS[name], self.given[name]
+        meanings = [task.comparable(answer) for answer in answers]
+        options = []
+        for meaning in dict.fromkeys(meanings):
+            answer = answers[meanings.index(meaning)]
+            options.append(
+                Option(answer, _letters(meanings, meaning), task.describe(answer, names))
+            )
+        return Decision(name, str(task.title), options)
+
+    def _about_point(self, point: Point) -> Decision:
+        option = self._links if point.is_link else self._components
+        options = [option(point, version) for version in point.options]
+        if not point.is_link:
+            return Decision(point.key, _("Component"), options)
+        stretch = self.points[point.place.stretch]
+        return Decision(point.key, _("Link"), options, self._quote(point.place), stretch.key)
+
+    def _quote(self, end: End) -> str:
+        return Truncator(self.item.text[end.start : end.end]).chars(2 * CONTEXT)
+
+    def _links(self, point: Point, version: Version) -> Option:
+        links = [f"{RELATIONS[link.label]} “{self._quote(link.target)}”" for link in version]
+        return Option(version, _letters(point.versions, version), "; ".join(links) or _("No link"))
+
+    def _components(self, point: Point, version: Version) -> Option:
+        text, (_stretch, start, end) = self.item.text, point.place
+        before = text[max(0, start - CONTEXT) : start].rpartition("\n")[2]
+        after = text[end : end + CONTEXT].partition("\n")[0]
+        runs = [Run("…" + before.partition(" ")[2] if len(before) == CONTEXT else before)]
+        for piece in version:
+            sides = [STANCES[piece.stance]] if piece.stance else []
+            tag = " · ".join(map(str, [LABELS[piece.label], *sides]))
+            runs += [
+                Run(text[start : piece.start]),
+                Run(text[piece.start : piece.end], piece.label, tag),
+            ]
+            start = piece.end
+        after = after.rpartition(" ")[0] + "…" if len(after) == CONTEXT else after
+        runs.append(Run(text[start:end] + after))
+        title = " + ".join(run.tag for run in runs if run.tag) or _("Not a component")
+        return Option(version, _letters(point.versions, version), title, runs)

@@ -1,0 +1,56 @@
+from collections.abc import Sequence
+from decimal import Decimal
+from typing import Any
+
+from django import template
+from django.utils.formats import number_format
+
+from annotate.corpus.models import Item, Membership
+from annotate.labels.tasks import TASKS
+from annotate.quality import adjudication, feedback, pay, qualification, validation
+from annotate.quality.answers import Column, concept_names
+
+register = template.Library()
+
+
+@register.filter
+def money(amount: Decimal) -> str:
+    return number_format(pay.money(amount), force_grouping=True)
+
+
+@register.filter
+def percent(share: float | None) -> str:
+    return "–" if share is None else f"{number_format(round(100 * share, 1), 1)}%"
+
+
+@register.inclusion_tag("quality/parts/side_by_side.html", takes_context=True)
+def side_by_side(
+    context: template.Context, item: Item, columns: Sequence[Column]
+) -> dict[str, Any]:
+    """The item with each column's answers: marked essays, or an argument over a table."""
+    project = item.project = context["project"]
+    if "concept_names" not in context.render_context:
+        context.render_context["concept_names"] = concept_names(project)
+    names, rows = context.render_context["concept_names"], []
+    for task in TASKS.values():
+        answers = [column.answers.get(task.name) for column in columns]
+        if any(answers):
+            differs = len({task.comparable(answer) for answer in answers if answer}) > 1
+            cells = [task.describe(answer, names) if answer else "" for answer in answers]
+            rows.append({"title": task.title, "cells": cells, "differs": differs})
+    return {"project": project, "item": item, "columns": columns, "rows": rows}
+
+
+@register.inclusion_tag("quality/parts/other_work.html", takes_context=True)
+def other_work(context: template.Context) -> dict[str, Any]:
+    """For a member's home page: links to whatever applies to them besides labelling."""
+    membership: Membership = context["membership"]
+    result = qualification.qualification_of(membership)
+    return {
+        "project": membership.project,
+        "to_adjudicate": adjudication.to_adjudicate(membership).count(),
+        "to_validate": validation.to_validate(membership).count(),
+        "has_result": result is not None and result.score is not None,
+        "has_feedback": feedback.verdicts_for(membership).exists(),
+        "has_pay": membership.project.pay_rates.exists(),
+    }

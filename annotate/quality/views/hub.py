@@ -1,0 +1,80 @@
+"""Everything that waits for a manager, and annotators' questions."""
+
+from django.contrib import messages
+from django.db.models import Count, F
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from annotate.corpus.access import manager_view
+from annotate.corpus.models import Membership
+from annotate.quality import (
+    adjudication,
+    disputes,
+    feedback,
+    gold,
+    inspection,
+    standing,
+    validation,
+)
+from annotate.quality.views.reading import page_of
+
+
+@manager_view
+def review(request: HttpRequest, membership: Membership) -> HttpResponse:
+    project = membership.project
+    waiting = inspection.awaiting_inspection(project)
+    counts = dict(waiting.values_list("person").annotate(Count("pk")).order_by())
+    authors = project.memberships.filter(person__in=counts).select_related("person")
+    latest = project.validations.order_by("pk").last()
+    context = {
+        "to_inspect": sum(counts.values()) - counts.get(membership.person_id, 0),
+        "own_waiting": counts.get(membership.person_id, 0),
+        "authors": [(a, counts[a.person_id]) for a in authors if a != membership],
+        "may_waive": inspection.waivable(membership).exists(),
+        "disputed": adjudication.disputed(project).count(),
+        "may_adjudicate": adjudication.to_adjudicate(membership).exists(),
+        "questions": feedback.questions_in(project).filter(answered_at=None).count(),
+        "disputes": disputes.open_disputes(project).count(),
+        "has_searched": disputes.latest_search(project) is not None,
+        "to_validate": validation.to_validate(membership).count(),
+        "estimate": latest and validation.estimate_of(latest),
+        **_people(membership),
+    }
+    return render(request, "quality/review.html", context)
+
+
+def _people(membership: Membership) -> dict[str, object]:
+    project = membership.project
+    annotators = list(standing.annotators_of(project).select_related("person"))
+    checks = gold.hidden_checks(project)
+    return {
+        "due": [member for member in annotators if standing.is_due_for_sign_off(member)],
+        "slipping": [
+            member
+            for member in annotators
+            if member.standing == Membership.Standing.INDEPENDENT
+            and member.person_id in checks
+            and checks[member.person_id].is_slipping
+        ],
+        "lacks_gold": project.requires_qualification and not gold.gold_items(project).exists(),
+    }
+
+
+@manager_view
+def questions(request: HttpRequest, membership: Membership) -> HttpResponse:
+    rows = feedback.questions_in(membership.project).select_related(
+        "assignment__item", "assignment__person", "answered_by"
+    )
+    page = page_of(request, rows.order_by(F("answered_at").desc(nulls_first=True), "pk"), 20)
+    return render(request, "quality/questions.html", {"page": page})
+
+
+@manager_view
+@require_POST
+def answer(request: HttpRequest, membership: Membership, question_id: int) -> HttpResponse:
+    question = get_object_or_404(feedback.questions_in(membership.project), pk=question_id)
+    feedback.answer_question(question, request.POST.get("answer", ""), by=membership.person)
+    messages.success(request, _("Your answer is sent."))
+    return redirect("quality:questions", membership.project.slug)

@@ -1,0 +1,86 @@
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from annotate.corpus.access import manager_view
+from annotate.corpus.models import Item, Membership
+from annotate.labels.models import Assignment
+from annotate.labels.tasks import TASKS, tasks_asked
+from annotate.quality import deciding, erasing, gold
+from annotate.quality.answers import Column, answers_of, final_answers
+from annotate.quality.history import history_of
+from annotate.quality.standing import is_only_manager
+from annotate.quality.views.reading import item_in, posted_answers
+
+
+def _erased_or_not(membership: Membership, item_id: int) -> Item:
+    items = Item.objects.filter(project=membership.project, source__state="published")
+    item = get_object_or_404(items.select_related("source__made_by"), pk=item_id)
+    item.project = membership.project
+    return item
+
+
+@manager_view
+def show(request: HttpRequest, membership: Membership, item_id: int) -> HttpResponse:
+    item = _erased_or_not(membership, item_id)
+    final = final_answers(item)
+    work = deciding.finished_work(item).select_related("person").prefetch_related("annotations")
+    columns = (
+        [Column(_("Gold answer") if item.is_gold else _("Final label"), final)] if final else []
+    )
+    for each in work.order_by("pk"):
+        is_rejected = each.inspection == Assignment.Inspection.REJECTED
+        title = _("%(name)s (rejected)") if is_rejected else "%(name)s"
+        columns.append(Column(title % {"name": each.person}, answers_of(each)))
+    context = {
+        "item": item,
+        "columns": columns,
+        "has_final": bool(final),
+        "extra": list(dict(item.extra).items()),
+        "work": work.order_by("pk"),
+        "history": history_of(item),
+    }
+    return render(request, "quality/item.html", context)
+
+
+@manager_view
+def set_final(request: HttpRequest, membership: Membership, item_id: int) -> HttpResponse:
+    item = item_in(membership, item_id)
+    if request.method == "POST":
+        changed = deciding.set_final_labels(item, posted_answers(request), by=membership)
+        messages.success(
+            request, _("The final label is saved.") if changed else _("Nothing changed.")
+        )
+        return redirect("quality:item", membership.project.slug, item.pk)
+    deciding.check_impartial(membership, item)
+    final = final_answers(item)
+    asked = {task.name for task in tasks_asked(item.project, item)}
+    context = {
+        "item": item,
+        "tasks": [task for task in TASKS if task in asked or task in final],
+        "answers": final,
+        "is_party": deciding.is_party(membership, item),
+        "is_only_manager": is_only_manager(membership),
+    }
+    return render(request, "quality/set_final.html", context)
+
+
+@manager_view
+@require_POST
+def set_gold(request: HttpRequest, membership: Membership, item_id: int) -> HttpResponse:
+    item = item_in(membership, item_id)
+    gold.set_gold(item, request.POST.get("gold") == "yes", by=membership.person)
+    return redirect("quality:item", membership.project.slug, item.pk)
+
+
+@manager_view
+def erase(request: HttpRequest, membership: Membership, item_id: int) -> HttpResponse:
+    item = _erased_or_not(membership, item_id)
+    if request.method == "POST":
+        erasing.erase_item(item, by=membership.person)
+    elif not item.erased_at:
+        context = {"item": item, "copies": erasing.same_text(item)}
+        return render(request, "quality/erase.html", context)
+    return redirect("quality:item", membership.project.slug, item.pk)

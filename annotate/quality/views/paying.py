@@ -1,0 +1,113 @@
+from collections.abc import Iterator
+from datetime import timedelta
+from typing import Any
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from annotate.corpus.access import manager_view, member_view
+from annotate.corpus.models import Membership, Project
+from annotate.errors import Refusal
+from annotate.exchange.formats.delimited import write_rows
+from annotate.quality import pay
+from annotate.quality.forms import ClosingForm, RateForm, midnight
+
+
+def _statements(project: Project, person: int | None = None) -> list[pay.Statement]:
+    return [pay.open_statement(project, person), *pay.closed_statements(project, person)]
+
+
+def _page(request: HttpRequest, project: Project, **forms: Any) -> HttpResponse:
+    rates = list(project.pay_rates.select_related("set_by"))
+    context = {
+        "rates": rates,
+        "closed_until": pay.closed_until(project),
+        "statements": _statements(project),
+        "rate_form": RateForm(initial={"currency": rates[0].currency if rates else "USD"}),
+        "closing_form": ClosingForm(initial={"last_day": timezone.localdate()}),
+    }
+    return render(request, "quality/pay.html", context | forms)
+
+
+@manager_view
+def overview(request: HttpRequest, membership: Membership) -> HttpResponse:
+    return _page(request, membership.project)
+
+
+@manager_view
+@require_POST
+def set_rate(request: HttpRequest, membership: Membership) -> HttpResponse:
+    project, form = membership.project, RateForm(request.POST)
+    if form.is_valid():
+        amount, currency, day = (form.cleaned_data[name] for name in form.fields)
+        try:
+            starts_at = midnight(day) if day else None
+            pay.set_rate(project, amount, currency, by=membership.person, starts_at=starts_at)
+            return redirect("quality:pay", project.slug)
+        except Refusal as refusal:
+            form.add_error(None, str(refusal))
+    return _page(request, project, rate_form=form)
+
+
+@manager_view
+@require_POST
+def remove_rate(request: HttpRequest, membership: Membership, rate_id: int) -> HttpResponse:
+    pay.remove_rate(get_object_or_404(membership.project.pay_rates, pk=rate_id))
+    return redirect("quality:pay", membership.project.slug)
+
+
+@manager_view
+@require_POST
+def close(request: HttpRequest, membership: Membership) -> HttpResponse:
+    project, form = membership.project, ClosingForm(request.POST)
+    if form.is_valid():
+        day = form.cleaned_data["last_day"]
+        try:
+            ends_at = None if day == timezone.localdate() else midnight(day + timedelta(days=1))
+            pay.close_period(project, by=membership.person, ends_at=ends_at)
+            messages.success(request, _("The period is closed."))
+            return redirect("quality:pay", project.slug)
+        except Refusal as refusal:
+            form.add_error(None, str(refusal))
+    return _page(request, project, closing_form=form)
+
+
+def _rows(project: Project) -> Iterator[list[str]]:
+    yield ["period", "from", "until", "username", "name", "correct", "rate", "amount", "currency"]
+    for statement in reversed(_statements(project)):
+        period = statement.period
+        times = (period.starts_at, period.ends_at) if period else (pay.closed_until(project), None)
+        span = [timezone.localtime(t).isoformat(timespec="seconds") if t else "" for t in times]
+        for line in statement.lines:
+            sums = [str(line.correct), f"{pay.money(line.rate):f}", f"{pay.money(line.amount):f}"]
+            who = [line.person.username, line.person.name]
+            yield ["closed" if period else "open", *span, *who, *sums, statement.currency]
+
+
+@manager_view
+def download(request: HttpRequest, membership: Membership) -> StreamingHttpResponse:
+    project = membership.project
+    return StreamingHttpResponse(
+        write_rows(list(_rows(project))),
+        content_type="text/csv; charset=utf-8",
+        headers={"Content-Disposition": f'attachment; filename="{project.slug}-pay.csv"'},
+    )
+
+
+def _personal(request: HttpRequest, member: Membership) -> HttpResponse:
+    statements = [each for each in _statements(member.project, member.person_id) if each.lines]
+    return render(request, "quality/statements.html", {"member": member, "statements": statements})
+
+
+@member_view
+def own(request: HttpRequest, membership: Membership) -> HttpResponse:
+    return _personal(request, membership)
+
+
+@manager_view
+def of_person(request: HttpRequest, membership: Membership, person_id: int) -> HttpResponse:
+    return _personal(request, get_object_or_404(membership.project.memberships, person=person_id))

@@ -1,0 +1,92 @@
+"""Qualification and supervision, and what annotators are shown of their own results."""
+
+from django.contrib import messages
+from django.db.models import Count
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from annotate.corpus.access import manager_view, member_view
+from annotate.corpus.models import Membership
+from annotate.quality import feedback, gold, inspection, qualification, standing
+from annotate.quality.answers import Column, answers_of, final_answers
+from annotate.quality.views.reading import number_in, page_of
+
+
+@manager_view
+def listing(request: HttpRequest, membership: Membership) -> HttpResponse:
+    project = membership.project
+    standing.pair_unsupervised(project)
+    checks = gold.hidden_checks(project)
+    waiting = inspection.awaiting_inspection(project).values_list("person").annotate(Count("pk"))
+    counts = dict(waiting.order_by())
+    rows = [
+        {
+            "member": member,
+            "qualification": qualification.qualification_of(member),
+            "days": member.standing == standing.Standing.SUPERVISED
+            and standing.days_supervised(member),
+            "waiting": counts.get(member.person_id, 0),
+            "checks": checks.get(member.person_id),
+        }
+        for member in standing.annotators_of(project).select_related("person").order_by("pk")
+    ]
+    context = {
+        "rows": rows,
+        "managers": standing.managers_of(project).select_related("person").order_by("pk"),
+        "gold": gold.gold_items(project).count(),
+    }
+    return render(request, "quality/standing.html", context)
+
+
+@manager_view
+@require_POST
+def change(request: HttpRequest, membership: Membership, person_id: int) -> HttpResponse:
+    member = get_object_or_404(standing.annotators_of(membership.project), person=person_id)
+    if "standing" in request.POST:
+        standing.change_standing(member, request.POST["standing"], by=membership.person)
+        now = {"name": member.person, "standing": member.get_standing_display()}
+        messages.success(request, _("%(name)s: %(standing)s.") % now)
+    else:
+        standing.set_supervisor(member, number_in(request.POST, "supervisor") or 0)
+        messages.success(request, _("The supervisor is changed."))
+    return redirect("quality:standing", membership.project.slug)
+
+
+def _mistakes(request: HttpRequest, member: Membership) -> HttpResponse:
+    mistakes = [
+        (
+            marked,
+            [
+                Column(str(member.person), answers_of(marked.assignment)),
+                Column(_("Gold answer"), final_answers(marked.assignment.item)),
+            ],
+        )
+        for marked in qualification.mistakes_of(member)
+    ]
+    result = qualification.qualification_of(member)
+    context = {"member": member, "result": result, "mistakes": mistakes}
+    return render(request, "quality/mistakes.html", context)
+
+
+@member_view
+def own_mistakes(request: HttpRequest, membership: Membership) -> HttpResponse:
+    return _mistakes(request, membership)
+
+
+@manager_view
+def mistakes_of(request: HttpRequest, membership: Membership, person_id: int) -> HttpResponse:
+    return _mistakes(request, get_object_or_404(membership.project.memberships, person=person_id))
+
+
+@member_view
+def own_feedback(request: HttpRequest, membership: Membership) -> HttpResponse:
+    page = page_of(request, feedback.verdicts_for(membership), 10)
+    rows = []
+    for verdict in page:
+        columns = [Column(_("Your answer"), answers_of(verdict.assignment))]
+        if verdict.corrections:
+            columns.append(Column(_("Correction"), verdict.corrections))
+        rows.append((verdict, columns))
+    return render(request, "quality/feedback.html", {"page": page, "rows": rows})

@@ -1,0 +1,45 @@
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+
+from annotate.corpus.access import manager_view
+from annotate.corpus.models import Item, Membership, Project
+from annotate.errors import Refusal
+from annotate.labels.reconfiguring import change_settings
+from annotate.quality.deleting import request_deletion
+from annotate.quality.forms import WorkflowForm
+from annotate.quality.gold import gold_items
+from annotate.quality.workflows import PRESETS, apply_preset
+
+
+@manager_view
+def workflow(request: HttpRequest, membership: Membership) -> HttpResponse:
+    project = membership.project
+    # The form writes to its instance, which should not be the one that the page describes.
+    form = WorkflowForm(request.POST or None, instance=Project.objects.get(pk=project.pk))
+    if "preset" in request.POST:
+        apply_preset(project, request.POST["preset"])
+    elif form.is_valid():
+        change_settings(project, **form.cleaned_data)
+    else:
+        presets = [(name, preset, preset.describes(project)) for name, preset in PRESETS.items()]
+        context = {"form": form, "presets": presets, "gold": gold_items(project).count()}
+        return render(request, "quality/settings.html", context)
+    messages.success(request, _("The settings are saved."))
+    return redirect("quality:settings", project.slug)
+
+
+@manager_view
+def delete_project(request: HttpRequest, membership: Membership) -> HttpResponse:
+    project = membership.project
+    if request.method == "POST":
+        try:
+            job = request_deletion(project, request.POST.get("slug", ""), by=membership.person)
+            said = _("“%(name)s” is being deleted.") if job else _("“%(name)s” is deleted.")
+            messages.success(request, said % {"name": project.name})
+            return redirect("projects:list")
+        except Refusal as refusal:
+            messages.error(request, str(refusal))
+    context = {"items": Item.objects.of(project).count()}
+    return render(request, "quality/delete_project.html", context)

@@ -112,16 +112,18 @@ def give_verdict(
 
     _withdraw_what_rested_on(previous, item, assignment, outcome)
     Assignment.objects.filter(pk=assignment.pk).update(inspection=outcome)
-    for task, answer in corrections.items():
-        decide(item, task, answer, origin=Origin.INSPECTION, by=by.person)
-    settle(lock_item(item.pk, by.project) if corrections else item)
-    return Verdict.objects.create(
+    verdict = Verdict.objects.create(
         assignment=assignment,
         inspector=by.person,
         outcome=outcome,
         reason=reason,
         corrections=corrections,
     )
+    for task, answer in corrections.items():
+        decide(item, task, answer, origin=Origin.INSPECTION, by=by.person)
+    if not corrections:
+        settle(item)
+    return verdict
 
 
 def revision_of(assignment: Assignment) -> int:
@@ -152,12 +154,15 @@ def _withdraw_what_rested_on(
     previous: Verdict | None, item: Item, assignment: Assignment, outcome: str
 ) -> None:
     """An earlier correction falls with its verdict, and a weighted vote with a rejected answer."""
+    overruling = Verdict.objects.filter(
+        assignment__item=item, pk__gt=previous.pk if previous else 0
+    )
     for label in item.final_labels.filter(task__in=assignment.tasks):
         was_correction = (
             label.origin == Origin.INSPECTION
             and previous is not None
             and label.task in previous.corrections
-            and label.decided_at <= previous.given_at
+            and not overruling.filter(corrections__has_key=label.task).exists()
         )
         was_vote = label.origin == Origin.DAWID_SKENE and outcome == Inspection.REJECTED
         if (was_correction or was_vote) and not item.is_gold:

@@ -1,6 +1,12 @@
+from concurrent.futures import ThreadPoolExecutor
+from threading import Barrier
+
+from django.db import connection
+
+from annotate.errors import Refusal
 from annotate.labels.models import FinalLabel
 from annotate.labels.policy import decide
-from tests.factories import concept, label_next, make_item
+from tests.factories import ESSAY, concept, label_next, make_item, make_member, span
 
 
 def make_final(project, name="Dignidad", **fields):
@@ -29,3 +35,40 @@ def final_concept(item):
 def status(item):
     item.refresh_from_db()
     return item.status
+
+
+def disagree(project, *names):
+    """A new item that one new annotator for each name has labelled with it."""
+    item, people = make_item(project), [make_member(project) for _ in names]
+    for person, name in zip(people, names, strict=True):
+        say(person, name)
+    item.refresh_from_db()
+    return item, people
+
+
+def essay_answer(*, major="MajorClaim", premise="Their shade lowers the heat", side="supports"):
+    return {
+        "spans": [
+            span(ESSAY, "cities should plant more trees", major, "a"),
+            span(ESSAY, "trees keep streets cool", "Claim", "b", "For"),
+            span(ESSAY, premise, "Premise", "c"),
+        ],
+        "relations": [{"source": "c", "target": "b", "label": side}],
+    }
+
+
+def at_once(*functions):
+    """Run each in a thread, from the same moment. Returns their results, or their refusals."""
+    barrier = Barrier(len(functions))
+
+    def run(function):
+        barrier.wait()
+        try:
+            return function()
+        except Refusal as refusal:
+            return refusal
+        finally:
+            connection.close()
+
+    with ThreadPoolExecutor(len(functions)) as pool:
+        return list(pool.map(run, functions))

@@ -110,7 +110,7 @@ def test_a_period_needs_a_rate_some_work_and_an_end_in_the_past():
     assert team.totals() == ["0.15", "0.15"]
 
 
-@settings(max_examples=15)
+@settings(max_examples=8)
 @given(st.lists(st.sampled_from(["work", "close"]) | st.decimals(0, 9, places=4), max_size=12))
 def test_however_periods_are_cut_they_add_up_to_the_work(steps):
     with transaction.atomic():

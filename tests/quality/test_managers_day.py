@@ -135,7 +135,7 @@ def test_an_essay_is_adjudicated_where_it_differs_and_can_be_edited_first(page_a
             label_next(annotator, structure=answer)
     page = page_as(make_member(project))
     page.goto(f"/projects/{project.slug}/review/differences/next/")
-    expect(page.get_by_role("group")).to_have_count(3)  # Two decisions, and the header's menu.
+    expect(page.locator(".decision")).to_have_count(2)
     assert_accessible(page)
     page.keyboard.type("12")
     press(page, "Enter")

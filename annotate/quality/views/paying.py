@@ -1,9 +1,10 @@
+import csv
 from collections.abc import Iterator
 from datetime import timedelta
 from typing import Any
 
 from django.contrib import messages
-from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -12,7 +13,7 @@ from django.views.decorators.http import require_POST
 from annotate.corpus.access import manager_view, member_view
 from annotate.corpus.models import Membership, Project
 from annotate.errors import Refusal
-from annotate.exchange.formats.delimited import write_rows
+from annotate.exchange.tables import guard
 from annotate.quality import pay
 from annotate.quality.forms import ClosingForm, RateForm, midnight
 
@@ -89,13 +90,15 @@ def _rows(project: Project) -> Iterator[list[str]]:
 
 
 @manager_view
-def download(request: HttpRequest, membership: Membership) -> StreamingHttpResponse:
+def download(request: HttpRequest, membership: Membership) -> HttpResponse:
     project = membership.project
-    return StreamingHttpResponse(
-        write_rows(list(_rows(project))),
+    response = HttpResponse(
         content_type="text/csv; charset=utf-8",
         headers={"Content-Disposition": f'attachment; filename="{project.slug}-pay.csv"'},
     )
+    response.write("\ufeff")  # Excel reads accents only after a byte-order mark.
+    csv.writer(response).writerows(map(guard, row) for row in _rows(project))
+    return response
 
 
 def _personal(request: HttpRequest, member: Membership) -> HttpResponse:

@@ -3,9 +3,9 @@
 import re
 
 import pytest
-from annotate.labelling.questions import ask
 from playwright.sync_api import expect
 
+from annotate.labelling.questions import ask
 from annotate.labelling.queue import next_assignment
 from annotate.labels.tasks import TASKS
 from annotate.quality.answers import final_answers

@@ -4,11 +4,14 @@ import json
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from django.db.models import QuerySet
+
 from annotate.corpus.models import Concept, Item
 from annotate.labelling import wording
 from annotate.labels.models import Suggestion
 from annotate.labels.tasks import TASKS, Answer
 from annotate.labels.tasks.sentences import MODES, PARTS
+from annotate.prepared import prepared
 
 CONCEPT_TASKS = ("concept", "open_concept")
 
@@ -69,10 +72,15 @@ def _for_argument(item: Item, asked: list[str]) -> dict[str, Any]:
     return config
 
 
+@prepared
+def _concept_rows(project_id: int, topic_id: int | None) -> QuerySet[Concept, Any]:
+    concepts = Concept.objects.filter(project=project_id).for_topic(topic_id)
+    return concepts.values_list("pk", "name", "description", "is_retired", "topic__name")
+
+
 def _concepts(item: Item) -> list[dict[str, Any]]:
     """Retired ones are there only to name an earlier answer."""
-    concepts = Concept.objects.filter(project=item.project_id).for_topic(item.topic_id)
-    rows = concepts.values_list("pk", "name", "description", "is_retired", "topic__name")
+    rows = _concept_rows(item.project_id, item.topic_id)
     return [
         {
             "id": pk,

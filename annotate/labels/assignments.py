@@ -10,9 +10,10 @@ from django.utils import timezone
 from annotate.accounts.models import User
 from annotate.corpus.models import Item, Project
 from annotate.labels.models import Annotation, Assignment, FinalLabel, Suggestion
-from annotate.labels.policy import lock_item, settle
+from annotate.labels.policy import final_labels_of, lock_item, settle
 from annotate.labels.tasks import tasks_asked
 from annotate.labels.tasks.base import a_phrase
+from annotate.prepared import prepared
 
 Purpose, State = Assignment.Purpose, Assignment.State
 
@@ -31,8 +32,7 @@ def take_seat(
     seat = Item.objects.filter(pk=item.pk, round=item.round, open_seats__gt=0)
     if not seat.update(open_seats=F("open_seats") - 1):
         return None
-    decided = FinalLabel.objects.filter(item=item).exclude(origin__in=FinalLabel.DERIVED)
-    closed = set(decided.values_list("task", flat=True))
+    closed = {f.task for f in final_labels_of(item.pk) if f.origin not in FinalLabel.DERIVED}
     if item.round > 1:
         answered = Annotation.objects.filter(item=item, author=person)
         closed.update(answered.values_list("task", flat=True))
@@ -56,10 +56,9 @@ def assign(
     """
     shown = {}
     if with_suggestions and not item.is_blind:
-        suggestions = Suggestion.objects.filter(item=item)
-        shown = {s.task: s.as_shown() for s in suggestions if s.task in tasks}
+        shown = {s.task: s.as_shown() for s in _suggestions_for(item.pk) if s.task in tasks}
     identity = {"item": item, "person": person, "purpose": purpose, "round": round}
-    assignment = next(iter(Assignment.objects.filter(state=State.EXPIRED, **identity)), None)
+    assignment = next(iter(_abandoned(item.pk, person.pk, round, purpose=purpose)), None)
     if assignment is None:
         assignment = Assignment(project=item.project, **identity)
     assignment.item, assignment.project, assignment.person = item, item.project, person
@@ -70,6 +69,18 @@ def assign(
         setattr(assignment, name, value)
     assignment.save()
     return assignment
+
+
+@prepared
+def _suggestions_for(item_id: int) -> QuerySet[Suggestion]:
+    return Suggestion.objects.filter(item=item_id)
+
+
+@prepared
+def _abandoned(item_id: int, person_id: int, round: int, *, purpose: str) -> QuerySet[Assignment]:
+    return Assignment.objects.filter(
+        item=item_id, person=person_id, purpose=purpose, round=round, state=State.EXPIRED
+    )
 
 
 @transaction.atomic

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from annotate.accounts.models import User
@@ -15,6 +16,7 @@ from annotate.labels.finals import withdraw_final, write_final
 from annotate.labels.models import Assignment, FinalLabel
 from annotate.labels.tasks import TASKS, Answer, Task, tasks_asked
 from annotate.labels.tasks.differences import majority_structure
+from annotate.prepared import prepared
 
 Origin, Status = FinalLabel.Origin, Item.Status
 MOST_URGENT_FIRST = [Status.OPEN, Status.INSPECTING, Status.DISPUTED, Status.DONE]
@@ -31,9 +33,20 @@ class Work:
 
 def lock_item(item_id: int, project: Project) -> Item:
     """Every change to an item's work starts here, inside a transaction, so they take turns."""
-    item = Item.objects.select_for_update(no_key=True).get(pk=item_id)
-    item.project = project
-    return item
+    for item in _locked(item_id):
+        item.project = project
+        return item
+    raise Item.DoesNotExist
+
+
+@prepared
+def _locked(item_id: int) -> QuerySet[Item]:
+    return Item.objects.select_for_update(no_key=True).filter(pk=item_id)
+
+
+@prepared
+def final_labels_of(item_id: int) -> QuerySet[FinalLabel]:
+    return FinalLabel.objects.filter(item=item_id)
 
 
 def starting_state(project: Project, item: Item, labelled: Collection[str]) -> tuple[str, int]:
@@ -47,7 +60,7 @@ def settle(item: Item) -> None:
     """Bring a locked item's final labels, status and free seats into line with its work."""
     status, seats = Status.DONE, 0
     if not item.is_gold and item.erased_at is None:
-        finals = {label.task: label for label in FinalLabel.objects.filter(item=item)}
+        finals = {label.task: label for label in final_labels_of(item.pk)}
         work = work_on(item)
         asked = {task.name for task in tasks_asked(item.project, item)}
         for name in asked | work.keys():
@@ -66,12 +79,17 @@ def settle(item: Item) -> None:
         Item.objects.filter(pk=item.pk).update(status=status, open_seats=seats)
 
 
-def work_on(item: Item) -> dict[str, Work]:
-    work: dict[str, Work] = {}
-    rows = Assignment.objects.filter(item=item, purpose=Assignment.Purpose.WORK).values_list(
+@prepared
+def _work_rows(item_id: int) -> QuerySet[Assignment, Any]:
+    work = Assignment.objects.filter(item=item_id, purpose=Assignment.Purpose.WORK).order_by("pk")
+    return work.values_list(
         "state", "inspection", "tasks", "annotations__task", "annotations__answer"
     )
-    for state, inspection, tasks, task, answer in rows.order_by("pk"):
+
+
+def work_on(item: Item) -> dict[str, Work]:
+    work: dict[str, Work] = {}
+    for state, inspection, tasks, task, answer in _work_rows(item.pk):
         if state == Assignment.State.OPEN:
             for name in tasks:
                 work.setdefault(name, Work()).in_hand += 1

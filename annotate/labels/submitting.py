@@ -5,6 +5,7 @@ import random
 from typing import Any
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -15,6 +16,7 @@ from annotate.labels.models import Annotation, AnnotationRevision, Assignment, F
 from annotate.labels.policy import lock_item, settle
 from annotate.labels.signals import assignment_submitted
 from annotate.labels.tasks import TASKS, Answer, InvalidAnswer
+from annotate.prepared import prepared
 
 Inspection, Purpose, State = Assignment.Inspection, Assignment.Purpose, Assignment.State
 
@@ -29,7 +31,7 @@ def submit(
     `seconds` is the time that the page measured; without it, the time since the item was opened.
     """
     item = lock_item(assignment.item_id, by.project)
-    assignment = Assignment.objects.get(pk=assignment.pk)
+    (assignment,) = _as_stored(assignment.pk)
     assignment.item, assignment.project = item, by.project
     if assignment.person_id != by.person_id or item.project_id != assignment.project_id:
         raise Refusal(_("This item is assigned to someone else."))
@@ -42,6 +44,11 @@ def submit(
         _finish(assignment, clean, by, seconds)
     settle(item)
     return assignment
+
+
+@prepared
+def _as_stored(assignment_id: int) -> QuerySet[Assignment]:
+    return Assignment.objects.filter(pk=assignment_id)
 
 
 def _clean(assignment: Assignment, item: Item, answers: Any) -> dict[str, Answer]:

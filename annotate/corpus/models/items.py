@@ -1,10 +1,19 @@
 from django.conf import settings
 from django.db import models
-from django.db.models import Q
+from django.db.models import F, Q
+from django.db.models.functions import Abs
 from django.utils.translation import gettext_lazy as _
 
 from annotate.corpus.models.concepts import Topic
 from annotate.corpus.models.projects import Project
+
+# By `Project.Order`. Given the bare id, PostgreSQL would walk the primary key instead of the pool's
+# index, through every item that is done.
+POOL_ORDERS: dict[str, list[F | Abs]] = {
+    "imported": [Abs("id")],
+    "random": [F("lottery"), F("id")],
+    "uncertain": [F("certainty_rank"), F("id")],
+}
 
 
 class Import(models.Model):
@@ -32,7 +41,7 @@ class Import(models.Model):
 
 
 class ItemQuerySet(models.QuerySet["Item"]):
-    def of(self, project: Project) -> "ItemQuerySet":
+    def of(self, project: Project | int) -> "ItemQuerySet":
         """The items that people see: published, and not erased."""
         return self.filter(visible(project))
 
@@ -40,7 +49,7 @@ class ItemQuerySet(models.QuerySet["Item"]):
         return self.filter(open_seats__gt=0)
 
 
-def visible(project: Project, path: str = "") -> Q:
+def visible(project: Project | int, path: str = "") -> Q:
     """The condition behind `Item.objects.of`, for a model that reaches its item by `path`."""
     # Naming the few hidden imports, rather than joining, keeps the planner on the items' indexes.
     hidden = Import.objects.filter(project=project).exclude(state=Import.State.PUBLISHED)
@@ -103,14 +112,8 @@ class Item(models.Model):
             models.Index(fields=["project", "id"], name="item_in_order"),
             models.Index(fields=["project", "id"], condition=Q(is_gold=True), name="item_gold"),
             *(
-                models.Index(
-                    fields=["project", *order], condition=Q(open_seats__gt=0), name=f"pool_{name}"
-                )
-                for name, order in (
-                    ("imported", ["id"]),
-                    ("random", ["lottery", "id"]),
-                    ("uncertain", ["certainty_rank", "id"]),
-                )
+                models.Index("project", *keys, condition=Q(open_seats__gt=0), name=f"pool_{name}")
+                for name, keys in POOL_ORDERS.items()
             ),
             models.Index(fields=["project", "status"], name="item_by_status"),
         ]

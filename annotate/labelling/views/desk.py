@@ -3,8 +3,9 @@
 import zlib
 from typing import Any
 
-from django.http import HttpRequest, HttpResponse, JsonResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.db.models import QuerySet
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET, require_POST
@@ -20,6 +21,7 @@ from annotate.labelling.queue import next_assignment
 from annotate.labels import assignments
 from annotate.labels.models import Assignment, Question
 from annotate.labels.submitting import why_locked
+from annotate.prepared import prepared
 
 
 @member_view
@@ -91,13 +93,14 @@ def ask(request: HttpRequest, membership: Membership, pk: int) -> HttpResponse:
     questions.ask(assignment, request.POST.get("question", ""))
     if "HX-Request" not in request.headers:
         return redirect("labelling:revisit", membership.project.slug, pk)
-    return render(request, "labelling/questions.html", {"questions": _questions(assignment)})
+    return render(request, "labelling/questions.html", {"questions": _questions(assignment.pk)})
 
 
 def _own(membership: Membership, pk: int) -> Assignment:
-    assignment = get_object_or_404(history.own_assignments(membership), pk=pk)
-    assignment.project = assignment.item.project = membership.project
-    return assignment
+    for assignment in history.own_assignment(membership.project_id, membership.person_id, pk):
+        assignment.project = assignment.item.project = membership.project
+        return assignment
+    raise Http404
 
 
 def _conflict(conflict: drafts.Conflict) -> JsonResponse:
@@ -132,9 +135,10 @@ def _item_context(assignment: Assignment, owner: str) -> dict[str, Any]:
         "backup": f"{owner}{assignment.pk}:{zlib.crc32(item.text.encode())}",
         "draft": assignment.draft or {"tab": "", "seconds": 0},
         "locked": why_locked(assignment) if is_done else "",
-        "questions": _questions(assignment),
+        "questions": _questions(assignment.pk),
     }
 
 
-def _questions(assignment: Assignment) -> list[Question]:
-    return list(Question.objects.filter(assignment=assignment).order_by("pk"))
+@prepared
+def _questions(assignment_id: int) -> QuerySet[Question]:
+    return Question.objects.filter(assignment=assignment_id).order_by("pk")

@@ -1,10 +1,12 @@
 from collections.abc import Mapping
 from typing import Any
 
+from django.db.models import QuerySet
 from django.utils.translation import gettext_lazy as _
 
 from annotate.corpus.models import Concept, Item
 from annotate.labels.tasks.base import Answer, InvalidAnswer, Task, a_phrase, an_object, one_of
+from annotate.prepared import prepared
 
 RESOLUTIONS = {
     "mapped": _("Mapped"),
@@ -13,11 +15,16 @@ RESOLUTIONS = {
 }
 
 
+@prepared
+def _if_offered(concept_id: int, project_id: int, topic_id: int | None) -> QuerySet[Concept, Any]:
+    offered = Concept.objects.filter(project=project_id).for_topic(topic_id)
+    return offered.filter(pk=concept_id).values_list("merged_into")
+
+
 def _concept_id(value: Any, item: Item) -> int:
     """A concept retired since the page opened is accepted, and a merged one is followed."""
     if type(value) is int and 0 < value < 2**63:
-        offered = Concept.objects.filter(project=item.project_id).for_topic(item.topic_id)
-        for (merged_into,) in offered.filter(pk=value).values_list("merged_into"):
+        for (merged_into,) in _if_offered(value, item.project_id, item.topic_id):
             return merged_into or value
     raise InvalidAnswer(
         _("%(value)s is not the id of a concept in this argument's topic.")

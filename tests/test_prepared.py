@@ -1,0 +1,70 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from django.db import connection
+from django.db.models import Exists, OuterRef
+
+from annotate.corpus.models import Item
+from annotate.labels.models import Assignment
+from annotate.prepared import prepared
+from tests.factories import concept, label_next, make_item, make_member, make_project
+
+pytestmark = [pytest.mark.django_db(transaction=True), pytest.mark.both_databases]
+
+
+def items(project_id, topic_id, *, order="pk"):
+    return Item.objects.of(project_id).filter(topic=topic_id).order_by(order)
+
+
+def answers(slug, person_id):
+    by_them = Assignment.objects.filter(item=OuterRef("pk"), person=person_id)
+    found = Item.objects.filter(Exists(by_them), project__slug=slug)
+    return found.values_list("key", "annotations__answer", "annotations__saved_at", "is_gold")
+
+
+def with_projects(item_id):
+    return Item.objects.filter(pk=item_id).select_related("project")
+
+
+def state(row):
+    return {name: value for name, value in vars(row).items() if name != "_state"}
+
+
+def test_rows_are_those_of_the_orm_for_any_arguments():
+    quick_items, quick_answers = prepared(items), prepared(answers)
+    for project in (make_project(), make_project()):
+        topic = project.topics.get()
+        for each in (topic, topic, None):
+            make_item(project, topic=each, extra={"zona": "%s"})
+        member = make_member(project)
+        label_next(member, concept=concept(project, "Justicia"))
+
+        for topic_id in (topic.pk, None, 2**64):
+            for order in ("pk", "-pk"):
+                expected = items(project.pk, topic_id, order=order)
+                found = quick_items(project.pk, topic_id, order=order)
+                assert list(map(state, found)) == list(map(state, expected))
+        assert quick_answers(project.slug, member.person_id) == [
+            answers(project.slug, member.person_id).get()
+        ]
+
+
+def test_a_query_is_built_once_and_shared_between_threads():
+    built = []
+
+    @prepared
+    def find(item_id):
+        built.append(item_id)
+        return with_projects(item_id)
+
+    def project_of(item):
+        try:
+            return find(item.pk)[0].project
+        finally:
+            connection.close()
+
+    made = [make_item(make_project()) for _ in range(4)]
+    find(0)
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(project_of, made)) == [item.project for item in made]
+    assert len(built) == 1

@@ -3,10 +3,12 @@ from typing import Any
 
 from django import forms
 from django.http import QueryDict
-from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy as _
 
+from annotate.corpus.models import Membership, Project
 from annotate.errors import Refusal
 from annotate.labelling.drafts import Edit
+from annotate.labelling.reserving import LARGEST_BATCH, workers_in
 
 LONGEST_SECONDS = 10**7
 
@@ -30,3 +32,41 @@ def read_edit(data: QueryDict) -> Edit:
         return Edit(json.loads(data.get("answers", "")), **given)
     except (ValueError, RecursionError) as error:
         raise Refusal(_("The answers are not valid JSON.")) from error
+
+
+class PeopleField(forms.ModelMultipleChoiceField):
+    widget = forms.CheckboxSelectMultiple
+
+    def label_from_instance(self, obj: Membership) -> str:
+        return str(obj.person)
+
+
+class BatchForm(forms.Form):
+    count = forms.IntegerField(
+        label=_("How many items"),
+        help_text=_("The next ones in the queue's order, shared evenly among the people."),
+        initial=50,
+        min_value=1,
+        max_value=LARGEST_BATCH,
+    )
+    keys = forms.CharField(
+        label=_("Or exactly these items"),
+        help_text=_("Their ids, one a line."),
+        required=False,
+        widget=forms.Textarea({"rows": 3}),
+    )
+
+    def __init__(self, data: QueryDict | None, *, project: Project) -> None:
+        super().__init__(data)
+        self.fields["people"] = PeopleField(workers_in(project), label=_("People"))
+        if project.topics.exists():
+            self.fields["topic"] = forms.ModelChoiceField(
+                project.topics.all(), label=_("Topic"), empty_label=_("Any"), required=False
+            )
+        self.order_fields(["people", "count", "topic", "keys"])
+
+    def clean_keys(self) -> list[str]:
+        keys = [key for line in self.cleaned_data["keys"].splitlines() if (key := line.strip())]
+        if len(keys) > LARGEST_BATCH:
+            raise forms.ValidationError(_("Give up to %(most)d ids.") % {"most": LARGEST_BATCH})
+        return keys

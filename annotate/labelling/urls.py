@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from annotate.labelling.views import desk, home
+from annotate.labelling.views import batches, confirm, desk, home
 
 app_name = "labelling"
 
@@ -18,7 +18,14 @@ _work = [
     path("label/", desk.label, name="label"),
     path("label/last/", desk.earlier, name="last"),
     path("label/<int:pk>/", include(_item)),
+    path("confirm/", confirm.groups, name="groups"),
+    path("confirm/<slug:category>/", confirm.batch, name="confirm"),
+]
+_batches = [
+    path("", batches.batches, name="batches"),
+    path("<int:person_id>/take-back/", batches.take_back, name="take_back"),
 ]
 urlpatterns = [
     path("projects/<slug:slug>/work/", include(_work)),
+    path("projects/<slug:slug>/people/batches/", include(_batches)),
 ]

@@ -156,7 +156,8 @@ def test_an_essay_is_corrected_by_mouse_alone(page):
 
 def test_a_selection_is_stored_exactly_over_emoji_double_spaces_and_line_breaks(page_as):
     project = make_project("essays")
-    text = "Título 🌳\n\nWe 👩‍👩‍👧 love 𝒳 trees  and  shade. One line\r\nand the next. Unbelievable <b>."
+    text = "Título 🌳\n\nWe 👩‍👩‍👧 love 𝒳 trees  and  shade. "
+    text += "One line\r\nand the next. Unbelievable <b>."
     ends = [text.index("We"), text.index("\r"), text.index("and the"), len(text)]
     make_item(project, text, paragraphs=[ends[:2], ends[2:]])
     member = make_member(project)

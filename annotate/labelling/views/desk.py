@@ -13,21 +13,23 @@ from django.views.decorators.http import require_GET, require_POST
 from annotate.corpus.access import member_view
 from annotate.corpus.models import Membership
 from annotate.errors import Refusal
-from annotate.labelling import drafts, history, questions
+from annotate.labelling import confirming, drafts, history, questions
 from annotate.labelling.editors import editor_context
 from annotate.labelling.forms import read_edit
 from annotate.labelling.guidelines import as_html
 from annotate.labelling.queue import next_assignment
 from annotate.labels import assignments
-from annotate.labels.models import Assignment, Question
+from annotate.labels.models import Assignment, Question, Suggestion
 from annotate.labels.submitting import why_locked
 from annotate.prepared import prepared
+from annotate.quality.qualification import qualification_of
 
 
 @member_view
 @never_cache
 @require_GET
 def label(request: HttpRequest, membership: Membership) -> HttpResponse:
+    confirming.put_back(membership)
     return _show(request, membership, next_assignment(membership))
 
 
@@ -118,6 +120,8 @@ def _show(
 ) -> HttpResponse:
     owner = f"{membership.project.slug}:{membership.person_id}:"
     context = {"owner": owner, **(_item_context(assignment, owner) if assignment else {})}
+    if assignment and assignment.is_qualifying:
+        context["qualification"] = qualification_of(membership)
     if "HX-Request" in request.headers:
         return render(request, "labelling/desk.html", context)
     context["guidelines"] = as_html(membership.project.guidelines)
@@ -134,9 +138,17 @@ def _item_context(assignment: Assignment, owner: str) -> dict[str, Any]:
         # With the text's checksum, a copy from an earlier installation is never taken for this.
         "backup": f"{owner}{assignment.pk}:{zlib.crc32(item.text.encode())}",
         "draft": assignment.draft or {"tab": "", "seconds": 0},
+        "is_withheld": _is_withheld(assignment),
         "locked": why_locked(assignment) if is_done else "",
         "questions": _questions(assignment.pk),
     }
+
+
+def _is_withheld(assignment: Assignment) -> bool:
+    """Whether there are no suggestions on purpose. A hidden gold item passes for a blind one."""
+    if assignment.shown or assignment.purpose == Assignment.Purpose.WORK:
+        return assignment.item.is_blind
+    return Suggestion.objects.filter(item=assignment.item_id).exists()
 
 
 @prepared

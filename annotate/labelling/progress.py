@@ -1,0 +1,42 @@
+"""How far a person has come, and what waits for them. Hidden gold items count as any other."""
+
+from dataclasses import dataclass
+
+from django.db.models import Count, Q
+from django.utils import timezone
+
+from annotate.corpus.models import Item, Membership
+from annotate.labelling.history import own_assignments
+from annotate.labelling.queue import available_to
+from annotate.labels.models import Assignment
+from annotate.quality.standing import MAY_WORK
+
+State = Assignment.State
+
+
+@dataclass(frozen=True)
+class Progress:
+    # With those in hand. `given` is the part that a manager gave to this person.
+    waiting: int
+    given: int
+    in_hand: int
+    done: int
+    done_today: int
+    project_items: int
+    project_done: int
+
+
+def progress_of(membership: Membership) -> Progress:
+    midnight = timezone.localtime().replace(hour=0, minute=0, second=0, microsecond=0)
+    done = Q(state=State.DONE, is_qualifying=False)
+    own = own_assignments(membership).aggregate(
+        in_hand=Count("pk", filter=Q(state=State.OPEN)),
+        done=Count("pk", filter=done),
+        done_today=Count("pk", filter=done & Q(finished_at__gte=midnight)),
+    )
+    pool = available_to(membership) if membership.standing in MAY_WORK else Item.objects.none()
+    free = pool.aggregate(all=Count("pk"), given=Count("pk", filter=Q(is_reserved=True)))
+    whole = Item.objects.of(membership.project).aggregate(
+        project_items=Count("pk"), project_done=Count("pk", filter=Q(status=Item.Status.DONE))
+    )
+    return Progress(waiting=free["all"] + own["in_hand"], given=free["given"], **own, **whole)

@@ -1,0 +1,82 @@
+"""The batch view: many confident suggestions for one concept, to confirm together."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_GET, require_http_methods
+
+from annotate.corpus.access import member_view
+from annotate.corpus.models import Membership
+from annotate.labelling import confirming
+from annotate.labels.models import Assignment, Suggestion
+from annotate.labels.tasks import TASKS
+
+# The least confidence on offer, in per cent.
+LEVELS = ("95", "90", "80", "70", "50")
+USUAL_LEVEL = "80"
+
+
+@member_view
+@never_cache
+@require_GET
+def groups(request: HttpRequest, membership: Membership) -> HttpResponse:
+    confirming.put_back(membership)
+    level = _level(request)
+    found = confirming.groups_for(membership, int(level) / 100)
+    context = {"groups": found, "level": level, "levels": LEVELS}
+    return render(request, "labelling/groups.html", context)
+
+
+@member_view
+@never_cache
+@require_http_methods(["GET", "POST"])
+def batch(request: HttpRequest, membership: Membership, category: str) -> HttpResponse:
+    project, level = membership.project, _level(request)
+    if request.method == "POST":
+        return _confirm(request, membership, level)
+    group = confirming.group_named(project, category)
+    if group is None:
+        raise Http404
+    held = confirming.take_batch(membership, category, int(level) / 100)
+    if not held:
+        messages.info(request, _("No more are waiting under “%(name)s”.") % {"name": group.name})
+        return redirect(f"{reverse('labelling:groups', args=[project.slug])}?least={level}")
+    context = {
+        "group": group,
+        "rows": [_row(assignment) for assignment in held],
+        "level": level,
+        "source": Suggestion.Kind(held[0].shown[held[0].tasks[0]]["kind"]).label,
+    }
+    return render(request, "labelling/confirm.html", context)
+
+
+def _confirm(request: HttpRequest, membership: Membership, level: str) -> HttpResponse:
+    listed, ticked = (_ids(request.POST.getlist(name)) for name in ("listed", "ticked"))
+    if count := confirming.confirm(membership, listed, ticked):
+        done = ngettext("%(count)d argument confirmed.", "%(count)d arguments confirmed.", count)
+        messages.success(request, done % {"count": count})
+    return redirect(f"{request.path}?least={level}")
+
+
+def _ids(values: list[str]) -> set[int]:
+    return {int(value) for value in values if value.isdecimal() and len(value) < 19}
+
+
+def _level(request: HttpRequest) -> str:
+    level = request.GET.get("least", "")
+    return level if level in LEVELS else USUAL_LEVEL
+
+
+def _row(assignment: Assignment) -> dict[str, Any]:
+    others = {task: assignment.shown[task]["answer"] for task in assignment.tasks[1:]}
+    return {
+        "assignment": assignment,
+        "percent": round(100 * confirming.confidence_of(assignment)),
+        "also": [TASKS[task].describe(answer, {}) for task, answer in others.items()],
+    }

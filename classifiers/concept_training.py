@@ -25,17 +25,29 @@ _TEXTS_A_TOPIC = 10_000  # unlabelled arguments fill each topic up to this
 _NETWORK_FROM = 4000  # labels
 _SHAPES = {"default": [Shape()], "accurate": [Shape(width=128, filters=192, epochs=4)] * 3}
 
-# The weights that dev labels usually give, by a topic's examples per concept. Dev adjusts them.
-# Columns: examples, then likeness, prototypes, SVM, mean vectors, networks.
-_USUAL_WEIGHTS = np.array(
+# The weights that dev labels usually give; a project's own dev labels adjust them.
+# By a topic's texts per concept, labelled or not: likeness, prototypes.
+_BY_TEXTS = np.array([(0, 9.0, 0.5), (4, 5.5, 7.0), (250, 1.0, 17.0)])
+# By its examples per concept: what is left of those two, then SVM, mean vectors, networks.
+_BY_EXAMPLES = np.array(
     [
-        (0, 3.0, 10.0, 0.0, 0.0, 0.0),
-        (0.01, 3.0, 10.0, 2.5, 0.5, 0.0),
-        (10, 2.0, 8.0, 2.0, 1.5, 0.1),
-        (100, 1.0, 5.0, 1.8, 1.5, 0.2),
-        (1000, 0.5, 2.0, 1.2, 0.5, 0.5),
+        (0, 1.0, 0.0, 0.0, 0.0),
+        (0.01, 1.0, 3.0, 1.0, 0.0),
+        (1, 0.95, 2.5, 2.0, 0.0),
+        (10, 0.8, 1.6, 3.0, 0.1),
+        (100, 0.5, 1.2, 1.2, 0.45),
+        (1000, 0.05, 1.4, 0.1, 0.65),
     ]
 )
+
+
+def _usual_weights(texts_each: float, examples_each: float) -> list[float]:
+    def read(table: np.ndarray, size: float) -> list[float]:
+        sizes, *columns = table.T
+        return [float(np.interp(np.log1p(size), np.log1p(sizes), column)) for column in columns]
+
+    left, *learned = read(_BY_EXAMPLES, examples_each)
+    return [*(left * weight for weight in read(_BY_TEXTS, texts_each)), *learned]
 
 
 def labelled_texts(examples: Sequence[Example], catalogue: Catalogue) -> Texts:
@@ -162,8 +174,9 @@ def _fit_topic(
         opinion,
     ]
 
-    sizes, *columns = _USUAL_WEIGHTS.T
-    usual = [np.interp(np.log1p(examples_each), np.log1p(sizes), column) for column in columns]
+    usual = _usual_weights(
+        examples_each + np.count_nonzero(texts.labels < 0) / classes, examples_each
+    )
     weights = fit_weights(views, dev.labels, dev.allowed, usual)
     scorers = [Linear.sum(heads, weights[1:3])]
     if meaning:

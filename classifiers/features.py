@@ -7,6 +7,7 @@ sparse product. That is most of the speed of the default recipe.
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 from scipy import sparse
@@ -60,9 +61,26 @@ def _count_grams(tokens: Tokens, lead: float, index: dict[str, int], grow: bool)
     return tokens.counts(lead) @ grams
 
 
+def _count_shapes(
+    tokens: Tokens, lead: float, index: dict[str, int], grow: bool
+) -> sparse.spmatrix:
+    """Runs of short words and of longer words' endings, which stand in for parts of speech."""
+    shapes = [word if len(word) <= 4 else f"-{word[-2:]}" for word in tokens.vocabulary]
+
+    def runs(ids: list[int]) -> list[str]:
+        line = ["^", *(shapes[word] for word in ids), "$"]
+        found = [" ".join(line[at : at + n]) for n in (2, 3) for at in range(len(line) - n + 1)]
+        opening = [f"^^ {shape}" for shape in line[1:5]]
+        return list(dict.fromkeys([*found, *opening, f"length {len(ids).bit_length()}"]))
+
+    texts = (tokens.ids[start:end].tolist() for start, end in pairwise(tokens.starts))
+    return incidence(map(runs, texts), index, grow=grow)
+
+
 _COUNTERS: dict[str, Callable[[Tokens, float, dict[str, int], bool], sparse.spmatrix]] = {
     "words": _count_words,
     "grams": _count_grams,
+    "shapes": _count_shapes,
 }
 
 
@@ -122,4 +140,6 @@ class Features:
 
     def of_words(self, tokens: Tokens) -> sparse.csr_matrix:
         """What each word of the vocabulary adds to a text, before the text is normalised."""
-        return sparse.hstack([b.weights(tokens.each_word()) for b in self.blocks], format="csr")
+        words = tokens.each_word()
+        blocks = [block.weights(words) * (block.kind != "shapes") for block in self.blocks]
+        return sparse.hstack(blocks, format="csr", dtype=np.float32)

@@ -88,7 +88,8 @@ ENGLISH = Grammar(
     ),
     infinitive=re.compile(r"ban|build|stop|end|raise|lower|fund|recogni[sz]e|make|give|protect"),
     participle=re.compile(
-        r"\w{2,}[^e]ed|guaranteed|given|taken|made|kept|paid|taught|built|chosen"
+        r"\w{2,}[^e]ed|guaranteed|given|taken|made|kept|paid|taught|built|chosen|sold|held|done"
+        r"|seen|known|heard|left|lost|spent|told|written|forbidden"
     ),
     particles=_set("not never"),
     adverb=re.compile(r"always|also|only|still|(?!(apply|supply|rely|comply|family)$)\w{3,}ly"),

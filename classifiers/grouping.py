@@ -29,7 +29,7 @@ def group_open_concepts(
     arguments: Sequence[Argument],
     *,
     language: str = "",
-    similarity: float = 0.62,
+    similarity: float = 0.75,
     options: Mapping[str, object] | None = None,
     progress: Progress | None = None,
 ) -> list[Group]:
@@ -91,12 +91,16 @@ def _singular(word: str) -> str:
     return word.removesuffix("s").removesuffix("e") if len(word) > 4 else word
 
 
+def _is_long(word: str) -> bool:
+    return len(word) >= 6 and word.isalpha()
+
+
 def _is_slip(one: str, other: str) -> bool:
     """One wrong letter in a long word. Two can turn unicameral into bicameral."""
     if one.replace(" ", "") == other.replace(" ", ""):
         return True
     return len(one.split()) == len(other.split()) and all(
-        a == b or (min(len(a), len(b)) >= 6 and a[0] == b[0] and OSA.distance(a, b) == 1)
+        a == b or (_is_long(a) and _is_long(b) and a[0] == b[0] and OSA.distance(a, b) == 1)
         for a, b in zip(one.split(), other.split(), strict=True)
     )
 
@@ -114,7 +118,7 @@ def _by_meaning(
     alike = (grams @ grams.T).toarray()
     if encoder:
         meanings = unit(open_encoder(encoder).encode(names, steps))
-        alike = np.maximum(0.25 * alike + 0.75 * meanings @ meanings.T, alike)
+        alike = np.maximum(0.1 * alike + 0.9 * meanings @ meanings.T, alike)
     tree = linkage(squareform((1 - alike).clip(0), checks=False), "average")
     merged: dict[int, list[int]] = defaultdict(list)
     for label, members in zip(fcluster(tree, 1 - similarity, "distance"), clusters, strict=True):

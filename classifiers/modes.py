@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy import sparse
 
 from classifiers.baselines import fit_baseline
 from classifiers.blend import Blend, Constant, Part, Scorer, fit_weights, probabilities
@@ -20,10 +21,10 @@ from classifiers.tokens import Tokens
 from classifiers.training import OWN_RECIPES, Run, Texts
 
 _NETWORK_FROM = 2000  # labels
-_SHAPE = Shape(width=64, epochs=5, batch=128, word_dropout=0.1)
+_SHAPE = Shape(width=64, batch=64, dropout=0.45, word_dropout=0.1, gram_rate=0.03)
 _NETWORKS = {"default": 2, "accurate": 5}
 # Macro F1 counts a rare mode as much as a common one, so this much of their gap is taken away.
-_BALANCE = 0.5
+_BALANCE = 0.45
 
 
 @dataclass
@@ -66,9 +67,8 @@ def train_modes(
     trust = float(np.interp(size, np.log([10, 20_000]), [0, 1]))
     frequencies = Constant.of_frequencies(train.labels, len(MODES))
     views: list[tuple[Scorer, float]] = [
-        (Cues(), 0.8 - 0.6 * trust),
-        (_fit_linear(train, run.options.seed), 2.0 - 0.6 * trust),
-        (frequencies, 0.2 * trust),
+        (Cues(), 1.0 - 0.9 * trust),
+        (_fit_linear(train, trust, run.options.seed), 2.0 - 1.2 * trust),
     ]
     if len(train) >= _NETWORK_FROM:
         vectors = run.encoded_words(train.tokens, steps.between(0.1, 0.4))
@@ -77,7 +77,7 @@ def train_modes(
         for number in range(count):
             part = steps.between(0.4, 1).part(number, count)
             network = fit_network(train, vectors, shape, run.options.seed + number, part)
-            views.append((network, 0.6 * trust / count))
+            views.append((network, 0.5 * trust / count))
     weights = fit_weights(
         [scorer.score(held_out.tokens, held_out.allowed) for scorer, _ in views],
         held_out.labels,
@@ -87,11 +87,28 @@ def train_modes(
     parts = [Part(s, columns, float(w)) for (s, _), w in zip(views, weights, strict=True)]
     seen = np.isin(columns, train.labels)
     lift = Constant(np.where(seen, -frequencies.scores, -frequencies.scores.max()))
-    return ModeTagger(Blend([*parts, Part(lift, columns, _BALANCE * trust)], len(MODES)))
+    balance = _BALANCE * len(train) / (len(train) + 10)
+    return ModeTagger(Blend([*parts, Part(lift, columns, balance)], len(MODES)))
 
 
-def _fit_linear(train: Texts, seed: int) -> Linear:
-    features, matrix = Features.fit(train.tokens, lead=2)
-    cost = float(np.interp(np.log(len(train)), np.log([30, 20_000]), [1.0, 0.1]))
-    weights, bias = fit_svm(matrix, train.labels, len(MODES), cost=cost, seed=seed)
-    return Linear(features, weights, bias)
+def _fit_linear(train: Texts, trust: float, seed: int) -> Linear:
+    """One SVM for each mode, on features scaled by how well they tell it from the others."""
+    features, matrix = Features.fit(train.tokens, kinds=("words", "grams", "shapes"), lead=2)
+    weights = np.zeros((matrix.shape[1], len(MODES)), dtype=np.float32)
+    bias = np.zeros(len(MODES), dtype=np.float32)
+    uses = np.bincount(matrix.indices, minlength=matrix.shape[1])
+    few = len(train) < 300
+    for mode in np.unique(train.labels):
+        own = train.labels == mode
+        inside = np.bincount(matrix[own].indices, minlength=matrix.shape[1])
+        ratio = (inside / own.sum() + 10 / len(own)) / (
+            (uses - inside) / max((~own).sum(), 1) + 10 / len(own)
+        )
+        scale = (1 - trust + trust * (np.abs(np.log(ratio)) + 0.2)).astype(np.float32)
+        scaled = matrix @ sparse.diags(scale)
+        both, offsets = fit_svm(
+            scaled, own.astype(int), 2, cost=0.7 - 0.5 * trust, balanced=few, seed=seed
+        )
+        weights[:, mode], bias[mode] = scale * both[:, 1], offsets[1]
+    # The cues already know how common each mode is; a few labels should not overrule them.
+    return Linear(features, weights, bias * len(train) / (len(train) + 20))

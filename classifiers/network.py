@@ -26,9 +26,9 @@ class Shape:
     filters: int = 128
     epochs: int = 3
     batch: int = 256
-    dropout: float = 0.4
-    word_dropout: float = 0.2
-    gram_rate: float = 0.02
+    dropout: float = 0.3
+    word_dropout: float = 0.15
+    gram_rate: float = 0.1
     rate: float = 0.003
 
 

@@ -112,7 +112,12 @@ def _is_infinitive(word: _Word, grammar: Grammar) -> bool:
 def _in_relative(words: list[_Word], at: int, verbs: list[int], grammar: Grammar) -> bool:
     """Whether this is the first verb after "que" or "who", and so not the main one."""
     previous = max((verb for verb in verbs if verb < at), default=0)
-    return any(word.folded in grammar.relatives for word in words[previous + 1 : at])
+    for place in range(previous + 1, at):
+        if words[place].folded in grammar.relatives:
+            after = [w.folded for w in words[place + 1 : at] if w.folded not in grammar.particles]
+            # In "que ocupe el cargo debe", the clause had its verb, though not one that we know.
+            return not after or after[0] in grammar.determiners | grammar.prepositions
+    return False
 
 
 def _group_end(words: list[_Word], head: int, grammar: Grammar) -> int:

@@ -23,16 +23,17 @@ from classifiers.training import OWN_RECIPES, Run, Texts, topic_groups
 
 _FOLDS = 4
 _CROSS_VALIDATE_FROM = 100  # pairs
+# The weights that held-out pairs usually give; a project's own pairs adjust them.
 _USUAL_WEIGHTS = {
-    "typed": 0.3,
-    "text": 0.15,
+    "typed": 0.5,
+    "text": 0.05,
     "both": 0.3,
-    "likeness": 1.0,
-    "spelling": 0.5,
+    "likeness": 0.5,
+    "spelling": 0.2,
     "meaning": 2.0,
-    "rarity": 0.2,
+    "rarity": 0.6,
 }
-_USUAL_PAIR_WEIGHTS = {"pair words": 1.5, "pair meaning": 1.5, "pair frequency": 0.2}
+_USUAL_PAIR_WEIGHTS = {"pair words": 2.5, "pair meaning": 2.2, "pair frequency": 0.4}
 
 
 def train_open_concepts(

@@ -73,10 +73,11 @@ class Reading:
             said = np.array([not is_placeholder(text) for text in tokens.texts], dtype=bool)
             return log(ranker.shares(tokens, self.allowed, self.catalogue), 1e-4) * said[:, None]
 
+        sizes = np.log(ranker.examples + 50.0)
         examples = self.catalogue.pool(
-            np.log1p(ranker.examples)[None], self.catalogue.successors(ranker.learned), np.nan
+            sizes[None], self.catalogue.successors(ranker.learned), np.nan
         )
-        typical = np.log1p(ranker.examples).sum() / max(len(ranker.examples), 1)
+        typical = sizes.sum() / max(len(sizes), 1)
         names = self._encode([concept.name for concept in self.catalogue.concepts])
         return {
             "typed": opinion(self.typed),

@@ -48,7 +48,7 @@ class Resolver:
         silent = np.array([is_placeholder(a.text) for a in arguments], dtype=bool)
         scores = np.column_stack(
             [
-                3 * confidence + 4 * closeness - 3,
+                3 * confidence + 4 * closeness - 2.6,
                 np.where(nameless, -6.0, 0.0),
                 np.where(nameless, -0.5 + 5 * silent, -1.5),
             ]

@@ -1,0 +1,34 @@
+import pytest
+
+from tests.classifiers.samples import trained
+
+
+@pytest.fixture(scope="session")
+def concept_model():
+    return trained()
+
+
+@pytest.fixture(scope="session")
+def encoder():
+    from classifiers.encoder import ENGLISH, open_encoder
+    from classifiers.errors import ClassifierError
+
+    try:
+        open_encoder(ENGLISH)
+    except ClassifierError as error:
+        pytest.skip(str(error))
+    return ENGLISH
+
+
+@pytest.fixture(scope="session")
+def tagger(tmp_path_factory):
+    """A real spaCy pipeline that knows a few words, as the published ones are large downloads."""
+    spacy = pytest.importorskip("spacy", reason="the extra `pos` is not installed")
+    pipeline = spacy.blank("en")
+    ruler = pipeline.add_pipe("attribute_ruler")
+    ruler.add([[{}]], {"POS": "NOUN"})
+    ruler.add([[{"LOWER": {"IN": ["poison", "evict"]}}]], {"POS": "VERB"})
+    ruler.add([[{"LOWER": "beneath"}]], {"POS": "ADP"})
+    folder = tmp_path_factory.mktemp("tagger")
+    pipeline.to_disk(folder)
+    return str(folder)

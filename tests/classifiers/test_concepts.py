@@ -1,0 +1,230 @@
+import random
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from classifiers import Argument, ClassifierError, Concept, Example, load, untrained
+from tests.classifiers.samples import (
+    CONCEPTS,
+    EXAMPLES,
+    NO_ENCODER,
+    UNSEEN,
+    names,
+    suggested,
+    trained,
+)
+
+VOTING = Concept("Rights", "Voting", "Elections and ballots")
+
+
+def test_names_and_descriptions_suggest_with_no_labels():
+    model = untrained("concept", concepts=CONCEPTS, options=NO_ENCODER)
+    assert names(suggested(model, "Educational reform"))[0] == "Education"
+    assert names(suggested(model, "We have too few doctors"))[0] == "Health"
+    assert (model.info.labels, model.info.encoder) == (0, None)
+
+
+def test_unlabelled_arguments_teach_words_that_go_with_a_name():
+    def chance(unlabelled):
+        model = untrained("concept", concepts=CONCEPTS, unlabelled=unlabelled, options=NO_ENCODER)
+        candidates = suggested(model, "Landlords").candidates
+        return next(c.probability for c in candidates if c.name == "Housing")
+
+    texts = ["Housing and landlords", "Landlords own all housing", "Education for pupils"]
+    assert chance([Argument(text, "Rights") for text in texts]) > chance([]) + 0.3
+
+
+def test_labels_teach_words_that_no_name_has(concept_model):
+    assert concept_model.evaluate(UNSEEN, CONCEPTS)["top1"] == 1
+    assert trained(examples=[]).evaluate(UNSEEN, CONCEPTS)["top1"] < 1
+
+
+def test_one_correction_overturns_a_name_for_similar_texts():
+    similar = "Housing for students near their campus"
+    assert names(suggested(trained(examples=[]), similar))[0] == "Housing"
+    correction = Example(Argument("Student housing near the campus", "Rights"), "Education")
+    model = trained(examples=[correction])
+    assert names(suggested(model, similar))[0] == "Education"
+    assert names(suggested(model, "Decent housing for families"))[0] == "Housing"
+
+
+def test_only_the_topics_concepts_compete(concept_model):
+    assert set(names(suggested(concept_model, "Teachers", "Duties"))) == {
+        "Paying taxes",
+        "Protecting nature",
+    }
+    assert suggested(concept_model, "Teachers", "No such topic").candidates == ()
+
+
+def test_all_concepts_compete_when_there_is_no_topic(concept_model):
+    prediction = suggested(concept_model, "Save the rivers and forests", topic="")
+    assert len(prediction.candidates) == 5
+    assert (prediction.best.topic, prediction.best.name) == ("Duties", "Protecting nature")
+
+
+def test_arguments_with_no_topic_can_be_learned_from():
+    def bare(examples):
+        return [Example(Argument(e.argument.text), e.label) for e in examples]
+
+    assert trained(examples=bare(EXAMPLES)).evaluate(bare(UNSEEN), CONCEPTS)["top1"] == 1
+
+
+def test_a_name_in_two_topics_is_two_concepts():
+    concepts = [*CONCEPTS, Concept("Duties", "Education")]
+    example = Example(Argument("Parents take children to class"), "Education", label_topic="Duties")
+    model = trained(examples=[example], concepts=concepts)
+    best = suggested(model, "Parents and children", "", concepts).best
+    assert (best.topic, best.name) == ("Duties", "Education")
+
+
+def test_a_topic_with_no_labels_still_goes_by_names():
+    model = trained(examples=[e for e in EXAMPLES if e.argument.topic == "Rights"])
+    assert names(suggested(model, "Nature is fragile", "Duties"))[0] == "Protecting nature"
+
+
+def test_a_concept_added_after_training_is_suggested_from_its_description(concept_model):
+    concepts = [*CONCEPTS, VOTING]
+    best = suggested(concept_model, "Secret ballots in all elections", concepts=concepts).best
+    assert best.name == "Voting"
+    assert set(best.words) == {"ballots", "elections"}
+    assert concept_model.evaluate(UNSEEN, concepts)["top1"] == 1
+
+
+def test_a_listed_concept_with_no_examples_stands_up_to_rivals_with_many():
+    concepts = [*CONCEPTS, VOTING]
+    model = trained(examples=EXAMPLES * 40, concepts=concepts)
+    assert names(suggested(model, "Voting in elections", concepts=concepts))[0] == "Voting"
+
+
+def test_a_retired_concept_is_never_suggested(concept_model):
+    prediction = suggested(concept_model, "Education by teachers", concepts=CONCEPTS[1:])
+    assert set(names(prediction)) == {"Health", "Housing"}
+
+
+def test_a_renamed_concept_keeps_what_was_learned_through_a_chain_of_names(concept_model):
+    concepts = [Concept("Rights", "Z"), *CONCEPTS[1:]]
+    renamed = {("Rights", "Education"): ("Rights", "Y"), ("Rights", "Y"): ("Rights", "Z")}
+    best = suggested(concept_model, "Teachers in school", concepts=concepts, renamed=renamed).best
+    assert (best.name, best.probability > 0.7) == ("Z", True)
+
+
+def test_a_merged_concept_draws_on_both_its_parts(concept_model):
+    renamed = {("Rights", "Education"): ("Rights", "Health")}
+    for text in ("Teachers in school", "Patients need nurses"):
+        best = suggested(concept_model, text, concepts=CONCEPTS[1:], renamed=renamed).best
+        assert (best.name, best.probability > 0.7) == ("Health", True)
+
+
+def test_a_circle_of_renames_ends(concept_model):
+    old, other = ("Rights", "Education"), ("Rights", "Gone")
+    renamed = {old: other, other: old}
+    assert len(names(suggested(concept_model, "x", concepts=CONCEPTS[1:], renamed=renamed))) == 2
+
+
+def test_the_leading_words_are_the_arguments_own(concept_model):
+    best = suggested(concept_model, "Well, the TENANTS fear the landlörds.").best
+    assert best.name == "Housing"
+    assert set(best.words) == {"tenants", "landlörds"}
+
+
+def test_placeholders_and_retired_labels_are_left_out_and_noted():
+    extra = [
+        Example(Argument("sin fundamento", "Rights"), "Health"),
+        Example(Argument("Old label", "Rights"), "Retired"),
+    ]
+    info = trained(examples=EXAMPLES + extra).info
+    assert info.labels == len(EXAMPLES)
+    assert [note[-4:] for note in info.notes] == [": 1.", ": 1."]
+
+
+def test_dev_labels_correct_overconfidence(concept_model):
+    wrong = [Example(e.argument, "Housing") for e in UNSEEN[:2]]
+    text = UNSEEN[0].argument.text
+    humbled = trained(dev=(wrong + UNSEEN[:2]) * 50)
+    assert suggested(humbled, text).best.probability < 0.7
+    assert suggested(concept_model, text).best.probability > 0.8
+
+
+@settings(max_examples=25)
+@given(
+    examples=st.lists(st.sampled_from(EXAMPLES), max_size=20),
+    concepts=st.lists(st.sampled_from([*CONCEPTS, Concept("", "?")]), unique=True),
+    today=st.lists(st.sampled_from([*CONCEPTS, VOTING]), unique=True),
+    texts=st.lists(st.text(max_size=30), max_size=3),
+    topic=st.sampled_from(["", "Rights", "Duties"]),
+    task=st.sampled_from(["concept", "open_concept"]),
+)
+def test_any_labels_give_probabilities_over_todays_concepts(
+    examples, concepts, today, texts, topic, task
+):
+    if task == "open_concept":
+        examples = [
+            Example(Argument("", e.argument.topic, e.argument.text), e.label) for e in examples
+        ]
+    arguments = [Argument(text, topic, text[:5]) for text in texts]
+    model = trained(
+        task, examples=examples, dev=examples[:2], concepts=concepts, unlabelled=arguments
+    )
+    expected = {c.key for c in today if topic in ("", c.topic)}
+    predictions = model.predict(arguments, today, top=10)
+    assert len(predictions) == len(arguments)
+    for prediction in predictions:
+        shares = [c.probability for c in prediction.candidates]
+        assert {(c.topic, c.name) for c in prediction.candidates} == expected
+        assert shares == sorted(shares, reverse=True)
+        assert sum(shares) == pytest.approx(1 if expected else 0, abs=1e-4)
+
+
+def test_a_prediction_does_not_depend_on_its_batch(concept_model):
+    arguments = [example.argument for example in UNSEEN]
+    for argument, together in zip(
+        arguments, concept_model.predict(arguments, CONCEPTS), strict=True
+    ):
+        (alone,) = concept_model.predict([argument], CONCEPTS)
+        assert alone.best.probability == pytest.approx(together.best.probability, abs=1e-5)
+
+
+@pytest.mark.parametrize("recipe", ["default", "accurate"])
+def test_with_thousands_of_labels_the_network_reads_word_order(recipe, encoder, tmp_path):
+    """Both concepts have the same words and the same pairs: only three in a row tell them apart."""
+    chance = random.Random(0)
+    rule = {
+        "aa mid cc": "Health",
+        "bb mid dd": "Health",
+        "aa mid dd": "Housing",
+        "bb mid cc": "Housing",
+    }
+    examples = [
+        Example(Argument(f"start {text} end", "Rights"), rule[text])
+        for text in chance.choices(list(rule), k=4100)
+    ]
+    options = {"encoder": encoder if recipe == "default" else "none", "epochs": "4"}
+    trained("concept", recipe, examples, options, dev=examples[:100]).save(tmp_path)
+    model = load(tmp_path)
+    assert model.evaluate(examples[:100], CONCEPTS)["top1"] == 1
+    assert len(suggested(model, "").candidates) == 3
+
+
+def test_an_encoder_links_words_by_meaning(encoder):
+    model = untrained("concept", concepts=CONCEPTS, language="en")
+    assert model.info.encoder == encoder
+    assert model.evaluate(UNSEEN, CONCEPTS)["top1"] == 1
+
+
+def test_a_failed_download_falls_back_to_spelling_and_says_so(monkeypatch):
+    import transformers
+
+    def offline(*args, **kwargs):
+        raise OSError("No connection")
+
+    monkeypatch.setattr(transformers.AutoModel, "from_pretrained", offline)
+    model = untrained("concept", concepts=CONCEPTS, options={"encoder": "some/encoder"})
+    assert model.info.encoder is None
+    assert "No connection" in model.info.notes[0]
+    assert names(suggested(model, "Educational reform"))[0] == "Education"
+
+
+def test_a_missing_encoder_folder_is_an_error(tmp_path):
+    with pytest.raises(ClassifierError, match="does not exist"):
+        untrained("concept", concepts=CONCEPTS, options={"encoder": str(tmp_path / "absent")})

@@ -11,6 +11,7 @@ from annotate.accounts.models import User
 from annotate.corpus.models import Item, Project
 from annotate.labels.models import Annotation, Assignment, FinalLabel, Suggestion
 from annotate.labels.policy import final_labels_of, lock_item, settle
+from annotate.labels.signals import assignment_skipped
 from annotate.labels.tasks import tasks_asked
 from annotate.labels.tasks.base import a_phrase
 from annotate.prepared import prepared
@@ -88,12 +89,13 @@ def skip(assignment: Assignment, reason: str) -> None:
     """Return the item to the pool, for anyone else. Skipping twice does nothing more."""
     item = lock_item(assignment.item_id, assignment.project)
     unfinished = Assignment.objects.filter(pk=assignment.pk, state__in=[State.OPEN, State.EXPIRED])
-    unfinished.update(
+    if unfinished.update(
         state=State.SKIPPED,
         skip_reason=a_phrase(reason, "reason"),
         finished_at=timezone.now(),
         lease_expires_at=None,
-    )
+    ):
+        assignment_skipped.send(Assignment, assignment=assignment)
     settle(item)
 
 

@@ -10,6 +10,7 @@ from mining.layout import Layout, Segment, without_overlaps
 from mining.positions import ACROSS_PARAGRAPHS, Components
 from mining.scales import Judgement
 from mining.structures import (
+    CLAIM,
     LABELS,
     PREMISE,
     RELATION_LABELS,
@@ -18,11 +19,15 @@ from mining.structures import (
     Structure,
 )
 
-# Tuned on dev.
+# Tuned on dev and on held-out training essays.
 _LEAST_BOUNDARY_CHANCE = 0.2
-_LEAST_SPAN_CHANCE = 0.25
-_TAGGER_WEIGHT = 0.4
-_LINK_WEIGHT = 0.3
+_LEAST_SPAN_CHANCE = 0.35
+_TAGGER_WEIGHT = 0.2
+_LINK_WEIGHT = 0.5
+_TEMPERATURE = 2.0
+# Summing over trees favours claims, since any premise can hang from one.
+_CLAIM_DISCOUNT = 0.7
+_CLAIM, _PREMISE = LABELS.index(CLAIM), LABELS.index(PREMISE)
 
 
 @dataclass(frozen=True)
@@ -33,6 +38,8 @@ class Scheme:
     links: tuple[str, ...] = ()
     """Each as `Premise>Claim`."""
     links_cross_paragraphs: bool = False
+    unlinked_premises: float = 1.0
+    """The share of premises that bear on nothing."""
 
     def allows(self, source: str, target: str) -> bool:
         return f"{source}>{target}" in self.links
@@ -60,15 +67,16 @@ def decode(
 ) -> Structure:
     labels, stances, links, relations = (part.cpu().double().numpy() for part in judgement)
     evidence = _TAGGER_WEIGHT * np.log(tagged + 1e-9) + (1 - _TAGGER_WEIGHT) * labels
-    sources = {link.split(">")[0] for link in scheme.links}
-    if sources == {PREMISE}:
-        unlinked = np.exp(links[:, -1]).clip(1e-6, 1 - 1e-6)
-        evidence[:, LABELS.index(PREMISE)] += _LINK_WEIGHT * np.log((1 - unlinked) / unlinked)
-    chances = np.exp(evidence - np.logaddexp.reduce(evidence, axis=1, keepdims=True))
+    chances, links = _normalized(np.exp(evidence)), np.exp(links)
+    pairs, targets = components.pairs.numpy(), components.targets.numpy()
+    possible = (pairs > 0) & ((pairs != ACROSS_PARAGRAPHS) | scheme.links_cross_paragraphs)
+    links[:, :-1] *= possible
+    if {link.split(">")[0] for link in scheme.links} == {PREMISE}:
+        chances, links = _over_all_trees(chances, links, targets, scheme)
     kept = {
         index: segment._replace(label=LABELS[row.argmax()], score=score)
         for index, (segment, row) in enumerate(zip(proposed, chances, strict=True))
-        if (score := float(segment.score * row.max())) >= _LEAST_SPAN_CHANCE
+        if (score := min(float(segment.score * row.max()), 1.0)) >= _LEAST_SPAN_CHANCE
     }
     spans = tuple(
         layout.span(
@@ -77,26 +85,60 @@ def decode(
         )
         for i, segment in kept.items()
     )
-    return Structure(spans, _link(kept, components, np.exp(links), np.exp(relations), scheme))
+    return Structure(spans, _link(kept, targets, links, np.exp(relations), scheme))
+
+
+def _normalized(weights: np.ndarray) -> np.ndarray:
+    return weights / weights.sum(axis=1, keepdims=True).clip(min=1e-300)
+
+
+def _over_all_trees(
+    labels: np.ndarray, links: np.ndarray, targets: np.ndarray, scheme: Scheme
+) -> tuple[np.ndarray, np.ndarray]:
+    """The chances of labels and links, given that premises form trees under claims.
+
+    The matrix-tree theorem sums over every such forest at once (Koo et al. 2007). So a paragraph
+    of premises finds its claim, and a span that others point to is likelier to be one.
+    """
+    unlinked = links[:, -1].clip(1e-6, 1 - 1e-6)
+    labels = labels.copy()
+    labels[:, _PREMISE] *= ((1 - unlinked) / unlinked) ** _LINK_WEIGHT
+    labels **= 1 / _TEMPERATURE
+    labels[:, _CLAIM] *= np.exp(-_CLAIM_DISCOUNT)
+    labels = _normalized(labels)
+    as_root = labels + 1e-9
+    as_root[:, _PREMISE] *= scheme.unlinked_premises
+    as_target = labels @ np.array([scheme.allows(PREMISE, label) for label in LABELS])
+    edges = _normalized(links[:, :-1] ** (1 / _TEMPERATURE)) * as_target[targets]
+    edges *= labels[:, _PREMISE, None] * (1 - scheme.unlinked_premises)
+    sources = np.arange(len(labels))[:, None]
+    laplacian = np.diag(as_root.sum(axis=1) + edges.sum(axis=1))
+    np.subtract.at(laplacian, (sources, targets), edges)
+    inverse = np.linalg.inv(laplacian)
+    own = inverse.diagonal()[:, None]
+    # The floor keeps a possible link from being rounded away.
+    links = (edges * (own - inverse[targets, sources])).clip(1e-12, 1) * (edges > 0)
+    labels = as_root * own
+    links = np.column_stack([links, labels.sum(axis=1)])
+    labels[:, _PREMISE] += links[:, :-1].sum(axis=1)
+    return _normalized(labels), links
 
 
 def _link(
     kept: dict[int, Segment],
-    components: Components,
+    targets: np.ndarray,
     links: np.ndarray,
     relations: np.ndarray,
     scheme: Scheme,
 ) -> tuple[Relation, ...]:
     """Take the likeliest links first, one from each span, and none that closes a circle."""
-    targets, pairs = components.targets.tolist(), components.pairs.tolist()
     candidates = [
         (links[source, column], source, target, column)
         for source, segment in kept.items()
-        for column, (target, pair) in enumerate(zip(targets[source], pairs[source], strict=True))
-        if pair
+        for column, target in enumerate(targets[source].tolist())
+        if links[source, column]
         and target in kept
         and scheme.allows(segment.label, kept[target].label)
-        and (scheme.links_cross_paragraphs or pair != ACROSS_PARAGRAPHS)
         and (segment.label == PREMISE or links[source, column] > links[source, -1])
     ]
     number = {index: position for position, index in enumerate(kept)}

@@ -3,6 +3,7 @@
 import dataclasses
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from statistics import fmean
 
 import torch
 from torch import Tensor, nn
@@ -20,7 +21,7 @@ from mining.options import DefaultOptions
 from mining.positions import ACROSS_PARAGRAPHS, Components, Places
 from mining.rules import RuleMiner
 from mining.scales import Judgement, Scales
-from mining.structures import LABELS, RELATION_LABELS, STANCES, LabelledEssay, Structure
+from mining.structures import LABELS, PREMISE, RELATION_LABELS, STANCES, LabelledEssay, Structure
 from mining.training import Learner, Run, fit, mixed_precision
 
 _CPU_LAYERS = 8
@@ -254,7 +255,14 @@ def _scheme(train: Sequence[LabelledEssay], lessons: Sequence[_Lesson]) -> Schem
         for row, (_, _, column, label) in enumerate(lesson.answers.tolist())
         if label != _UNKNOWN
     )
-    return Scheme(tuple(sorted(with_stance)), tuple(sorted(links)), across)
+    unlinked = [
+        index not in {relation.source for relation in s.relations}
+        for s in structures
+        for index, span in enumerate(s.spans)
+        if s.relations and span.label == PREMISE
+    ]
+    share = fmean(unlinked) if unlinked else 1.0
+    return Scheme(tuple(sorted(with_stance)), tuple(sorted(links)), across, share)
 
 
 def _judgement_loss(judgement: Judgement, answers: Tensor) -> Tensor:

@@ -1,5 +1,6 @@
 """What the default recipe knows of an essay besides its encoder's vectors, as small integers."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -11,7 +12,7 @@ from mining.layout import Layout, Segment
 _FARTHEST = 4
 # Every feature is below this, so each column has that many rows of one embedding table.
 VALUES = 8
-WORD_FEATURES = 8
+WORD_FEATURES = 9
 COMPONENT_FEATURES = 5
 PAIR_VALUES = 4 * _FARTHEST + 3
 # A component may bear on this many components to either side, which keeps long essays linear.
@@ -20,6 +21,28 @@ REACH = 12
 
 def _near(distance: int) -> int:
     return min(distance, _FARTHEST)
+
+
+def _stem(word: str) -> str:
+    """Crude, but the same in every language. Short words are mostly function words."""
+    return word.lower()[:5] if len(word) > 3 else ""
+
+
+def _echoes(layout: Layout) -> list[int]:
+    """Three bits a word: is it in the title, in another paragraph that opens or closes the essay,
+    and repeated in its own? Claims restate what is said elsewhere, and premises bring new words.
+    """
+    stems = [_stem(layout.word(index)) for index in range(len(layout.words))]
+    counts = [Counter(stems[paragraph.start : paragraph.stop]) for paragraph in layout.paragraphs]
+    title = {_stem(word.strip(",.:?¿!")) for word in layout.essay.title.split()}
+    echoes = []
+    for paragraph, own in zip(layout.paragraphs, counts, strict=True):
+        frame = {stem for other in (counts[0], counts[-1]) if other is not own for stem in other}
+        echoes += [
+            (stem in title) + 2 * (stem in frame) + 4 * (own[stem] > 1) if stem else 0
+            for stem in stems[paragraph.start : paragraph.stop]
+        ]
+    return echoes
 
 
 def _rows(features: Sequence[Sequence[int]], width: int) -> Tensor:
@@ -37,6 +60,7 @@ class Places:
     @classmethod
     def of(cls, layout: Layout, rule_tags: Sequence[int]) -> "Places":
         rows, paragraph_of, sentence_of = [], [], []
+        echoes = _echoes(layout)
         opening = {sentence.start: index for index, sentence in enumerate(layout.sentences)}
         opening[len(layout.words)] = len(layout.sentences)
         for number, paragraph in enumerate(layout.paragraphs):
@@ -48,7 +72,7 @@ class Places:
                 place = (role, _near(number), _near(later), _near(index - first))
                 for word in sentence:
                     edges = (stop - 1 - index, word - sentence.start, sentence.stop - 1 - word)
-                    rows.append((*place, *map(_near, edges), rule_tags[word]))
+                    rows.append((*place, *map(_near, edges), echoes[word], rule_tags[word]))
                 paragraph_of += [number] * len(sentence)
                 sentence_of += [index] * len(sentence)
         return cls(

@@ -8,7 +8,7 @@ from annotate.corpus.models import Project
 
 NONE = "none"
 _VARIABLES = {"essays": "ARGUENDO_ESSAY_ENCODER", "arguments": "ARGUENDO_ARGUMENT_ENCODER"}
-_SECONDS_TO_ANSWER = 5
+_SECONDS_TO_ANSWER = 10
 _importing = threading.Lock()
 
 
@@ -16,8 +16,9 @@ def from_environment(project: Project) -> str:
     return os.environ.get(_VARIABLES[project.kind], "").strip()
 
 
-def is_none(name: object) -> bool:
-    return str(name).lower() == NONE
+def is_none(name: str | None) -> bool:
+    """Whether the user asked for no encoder. With no name at all, the recipe chooses one."""
+    return name is not None and name.lower() == NONE
 
 
 def default_for_arguments(language: str) -> str:

@@ -1,0 +1,94 @@
+"""Photograph the annotators' pages, in a throwaway installation with the model-written sample."""
+
+import argparse
+from collections.abc import Iterator
+from pathlib import Path
+
+from playwright.sync_api import Page
+
+from benchmarks.servers.annotator import logins_in
+from benchmarks.servers.arguendo import ROOT, Arguendo
+from benchmarks.servers.browser import chromium, logged_in
+from benchmarks.servers.processes import scratch_folder
+
+ESSAYS, ARGUMENTS = "/projects/sample-essays/work/", "/projects/sample-arguments/work/"
+# For `arguendo shell`: an annotator some way into their day, so that the home page has its parts.
+A_MORNINGS_WORK = """
+from decimal import Decimal
+from django.test import Client
+from annotate.accounts.models import User
+from annotate.corpus.members import add_member
+from annotate.corpus.projects import project_named
+from annotate.labelling.questions import ask
+from annotate.labelling.queue import next_assignment
+from annotate.labels.submitting import submit
+from annotate.quality.feedback import answer_question
+from annotate.quality.inspection import give_verdict
+from annotate.quality.pay import set_rate
+
+person, boss = User.objects.create(username="annotator"), User.objects.create(username="manager")
+add_member(project_named("sample-essays"), person, "annotator")
+project = project_named("sample-arguments")
+member, manager = add_member(project, person, "annotator"), add_member(project, boss, "manager")
+set_rate(project, Decimal("0.05"), "USD", by=boss)
+for number in range(6):
+    work = next_assignment(member)
+    submit(work, {task: shown["answer"] for task, shown in work.shown.items()}, by=member)
+    if number < 4:
+        reason = "" if number else "Right: choose by what the argument asks for."
+        give_verdict(work, "approved", by=manager, reason=reason)
+question = ask(work, "Two concepts fit. Which do I choose?")
+answer_question(question, "The one that the text says most about.", by=boss)
+client = Client()
+client.force_login(person, "django.contrib.auth.backends.ModelBackend")
+print("login", client.cookies["sessionid"].value)
+"""
+
+
+def scenes(page: Page) -> Iterator[str]:
+    """Bring the page to each scene in turn, and yield its name."""
+    page.goto(f"{ESSAYS}label/")
+    for key in ("Space", "Space", "Space"):
+        page.keyboard.press(key)
+    page.wait_for_selector("#save-status[data-state=saved]")
+    page.evaluate("scrollTo(0, 0)")
+    yield "essay"
+    page.keyboard.press("?")
+    yield "keys"
+    page.goto(f"{ARGUMENTS}label/")
+    yield "argument"
+    page.goto(ARGUMENTS)
+    yield "home"
+    page.goto(f"{ARGUMENTS}confirm/?least=50")
+    page.locator("tbody a").first.click()
+    page.wait_for_load_state()
+    yield "batch"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="scripts/screenshots", description=__doc__)
+    parser.add_argument("--out", type=Path, default=ROOT / "docs/images", help="the folder")
+    parser.add_argument("--theme", choices=["light", "dark"], default="light")
+    parser.add_argument("--language", choices=["en", "es"], default="en")
+    options = parser.parse_args()
+    with scratch_folder() as folder, Arguendo(folder) as site, chromium() as browser:
+        site.command("migrate")
+        site.command("load_sample")
+        site.command("retrain", "sample-arguments")
+        site.command("shell", "-c", A_MORNINGS_WORK)
+        site.serve("--no-worker")
+        page = logged_in(
+            browser,
+            site.url,
+            logins_in(site.log.read_text())[-1],
+            viewport={"width": 1360, "height": 860},
+            color_scheme=options.theme,
+            locale=options.language,
+        )
+        for name in scenes(page):
+            page.screenshot(path=options.out / f"{name}.png")
+            print(options.out / f"{name}.png")
+
+
+if __name__ == "__main__":
+    main()

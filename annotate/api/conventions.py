@@ -3,11 +3,17 @@
 from collections.abc import Iterator
 from typing import Any
 
+from django.core.exceptions import RequestDataTooBig, TooManyFieldsSent, TooManyFilesSent
 from rest_framework import exceptions, negotiation, pagination, parsers
 from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
 from annotate.errors import Refusal
+
+
+class TooLarge(exceptions.APIException):
+    status_code = 413
+    default_detail = "The body is too large. Send large data as a file to imports/."
 
 
 class JSONParser(parsers.JSONParser):
@@ -44,6 +50,10 @@ class Pagination(pagination.CursorPagination):
 def explain_error(error: Exception, context: dict[str, Any]) -> Response | None:
     if isinstance(error, Refusal):
         return Response({"detail": str(error)}, status=400)
+    if isinstance(error, RequestDataTooBig):
+        error = TooLarge()
+    elif isinstance(error, TooManyFilesSent | TooManyFieldsSent):
+        error = TooLarge("There are too many files or fields. Send many files as one zip.")
     response = exception_handler(error, context)
     if response is not None and isinstance(error, exceptions.ValidationError):
         response.data = {"detail": " ".join(_faults(error.detail))}

@@ -5,6 +5,7 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
+from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from annotate.api.authentication import issue_token
@@ -14,6 +15,7 @@ from annotate.corpus.access import person_of
 TokenForm = forms.modelform_factory(Token, fields=["name"])
 
 
+@never_cache
 def tokens(request: HttpRequest) -> HttpResponse:
     person, form, secret = person_of(request), TokenForm(request.POST or None), ""
     if form.is_valid():

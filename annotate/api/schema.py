@@ -1,15 +1,35 @@
 """Additions to the generated OpenAPI schema."""
 
+import re
 from typing import Any
+
+from drf_spectacular import openapi
+
+from annotate.api import answers
 
 ERRORS = {
     "400": "The request is faulty, or can't be met now.",
     "401": "The token is missing or revoked.",
     "403": "The token's owner lacks the role.",
     "404": "There is no such thing, or it is in a project that the owner does not belong to.",
+    "413": "The body is too large.",
     "415": "The body has the wrong content type.",
     "429": "Too many requests. Retry-After says how long to wait.",
 }
+
+
+class AutoSchema(openapi.AutoSchema):
+    def get_operation_id(self) -> str:
+        """Generated clients name their methods by it, so it rests on nothing but the route."""
+        route = self.path.removeprefix("/api/v1/").replace("projects/{slug}", "project")
+        words = re.findall(r"[a-z]+", route.replace("s/{id}", ""))
+        inner = words[1:] if words[0] == "project" else words
+        return "_".join([self.method.lower(), *(inner or words)])
+
+
+def add_answer_forms(result: dict[str, Any], **_: Any) -> dict[str, Any]:
+    result["components"]["schemas"].update(answers.COMPONENTS)
+    return result
 
 
 def add_error_responses(result: dict[str, Any], **_: Any) -> dict[str, Any]:

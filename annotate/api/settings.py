@@ -10,7 +10,8 @@ REST_FRAMEWORK: dict[str, Any] = {
     "DEFAULT_CONTENT_NEGOTIATION_CLASS": "annotate.api.conventions.AlwaysJSON",
     "DEFAULT_THROTTLE_CLASSES": ["rest_framework.throttling.UserRateThrottle"],
     "DEFAULT_THROTTLE_RATES": {"user": os.environ.get("ARGUENDO_API_RATE", "1200/minute")},
-    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "DEFAULT_SCHEMA_CLASS": "annotate.api.schema.AutoSchema",
+    "DEFAULT_METADATA_CLASS": None,
     "EXCEPTION_HANDLER": "annotate.api.conventions.explain_error",
     "UNICODE_JSON": False,  # An error may quote half of a surrogate pair, which UTF-8 can't hold.
 }
@@ -24,5 +25,8 @@ SPECTACULAR_SETTINGS: dict[str, Any] = {
     "SCHEMA_PATH_PREFIX": "/api/v1",
     "COMPONENT_SPLIT_REQUEST": True,
     "ENUM_GENERATE_CHOICE_DESCRIPTION": False,
-    "POSTPROCESSING_HOOKS": ["annotate.api.schema.add_error_responses"],
+    "POSTPROCESSING_HOOKS": [
+        "annotate.api.schema.add_answer_forms",
+        "annotate.api.schema.add_error_responses",
+    ],
 }

@@ -1,5 +1,3 @@
-import re
-from pathlib import Path
 from typing import Any
 
 from django import forms
@@ -9,9 +7,6 @@ from annotate.errors import Refusal
 from annotate.learning import plans
 from annotate.learning.engines import ENGINES
 from annotate.learning.models import TrainingPlan
-
-_OPTIONS_THAT_NAME_FILES = ("encoder", "vectors", "tagger")
-_HUB_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?")
 
 
 class PlanForm(forms.ModelForm):
@@ -42,22 +37,13 @@ class PlanForm(forms.ModelForm):
         lines = filter(str.strip, self.cleaned_data["options"].splitlines())
         try:
             options = plans.parse_options(lines)
+            if not self._may_name_files:
+                plans.refuse_file_names(dict(options.items() - self.instance.options.items()))
             if recipe := self.cleaned_data.get("recipe"):
                 ENGINES[self.instance.task].check(recipe, options)
         except Refusal as refusal:
             raise forms.ValidationError(str(refusal)) from None
-        for key in _OPTIONS_THAT_NAME_FILES:
-            value = options.get(key)
-            is_new = value is not None and value != self.instance.options.get(key)
-            if is_new and not self._may_name_files and _may_be_a_path(str(value)):
-                raise forms.ValidationError(
-                    _("Only an administrator can name a file or folder on the server.")
-                )
         return options
-
-
-def _may_be_a_path(value: str) -> bool:
-    return len(value) > 200 or not _HUB_NAME.fullmatch(value) or Path(value).exists()
 
 
 class ImportModelForm(forms.Form):

@@ -1,7 +1,9 @@
 """The recipe, options and schedule that a project keeps for each task."""
 
+import re
 from collections.abc import Iterable, Mapping
 from datetime import timedelta
+from pathlib import Path
 from typing import Any
 
 from django.utils import timezone
@@ -14,6 +16,9 @@ from annotate.learning.engines import ENGINES
 from annotate.learning.examples import final_labels
 from annotate.learning.models import TrainingPlan
 from annotate.learning.refreshing import request_suggestions
+
+_OPTIONS_THAT_NAME_FILES = ("encoder", "vectors", "tagger")
+_HUB_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?")
 
 
 def plan_of(project: Project, task: str) -> TrainingPlan:
@@ -29,6 +34,14 @@ def parse_options(pairs: Iterable[str]) -> dict[str, str]:
             raise Refusal(_("Write an option as KEY=VALUE, not “%(pair)s”.") % {"pair": pair})
         options[key.replace("-", "_")] = value
     return options
+
+
+def refuse_file_names(options: Mapping[str, str]) -> None:
+    """For anyone but an administrator, who alone may make the server read its own files."""
+    for key in _OPTIONS_THAT_NAME_FILES:
+        value = options.get(key)
+        if value and (len(value) > 200 or not _HUB_NAME.fullmatch(value) or Path(value).exists()):
+            raise Refusal(_("Only an administrator can name a file or folder on the server."))
 
 
 def resolve(

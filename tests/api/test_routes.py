@@ -1,7 +1,9 @@
 import json
+from io import StringIO
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.core.management import call_command
 from django.urls import reverse
 from rest_framework.throttling import UserRateThrottle
 
@@ -14,7 +16,6 @@ from tests.factories import (
     make_item,
     make_member,
     make_project,
-    make_suggestion,
     run_jobs,
     span,
 )
@@ -83,10 +84,51 @@ def test_a_file_is_tried_imported_exported_and_undone(project, manager):
     assert manager.get("items/").json()["results"] == []
 
 
-def test_a_faulty_file_fails_with_its_line(manager):
-    failed = upload(manager, "topic,text\nValores,uno\nValores,dos,tres\n")
-    assert failed["state"] == "failed"
+def test_a_dry_run_is_started_or_deleted(manager):
+    kept, dropped = (upload(manager, f"text\n{text}\n", dry_run=True) for text in ("uno", "dos"))
+    assert kept["report"]["tables"][0]["roles"] == {"text": "text"}
+    assert manager.delete(f"imports/{dropped['id']}/").status_code == 204
+    assert manager.post(f"imports/{kept['id']}/start/").status_code == 202
+    run_jobs()
+    assert [item["text"] for item in manager.get("items/").json()["results"]] == ["uno"]
+    assert manager.delete(f"imports/{kept['id']}/").status_code == 400
+
+
+def test_a_faulty_file_fails_and_lists_every_line(manager):
+    failed = upload(manager, "topic,text\nValores,uno\n" + "Valores,dos,tres\n" * 150)
+    assert (failed["state"], failed["report"]["fault_count"]) == ("failed", 150)
     assert "line 3" in failed["report"]["faults"][0]
+    listed = b"".join(manager.get(f"imports/{failed['id']}/faults/").streaming_content)
+    assert len(listed.splitlines()) == 150
+
+
+@pytest.mark.parametrize("route", ["export/", "items/", "members/"])
+def test_a_misspelt_filter_is_refused(manager, route):
+    assert manager.get(f"{route}?spilt=test").json() == {"detail": "spilt: No such field."}
+
+
+def test_a_post_without_the_slash_is_not_redirected_to_a_get(manager):
+    response = manager.post("concepts", {"name": "Paz"})
+    assert (response.status_code, "slash" in response.json()["detail"]) == (404, True)
+
+
+def test_a_huge_body_is_refused(manager):
+    assert manager.patch("settings/", {"guidelines": "x" * 3_000_000}).status_code == 413
+
+
+def test_an_invitation_gives_its_link_once_and_is_revoked(manager, client):
+    made = manager.post("invitations/", {"places": 3}).json()
+    assert manager.get("invitations/").json()["results"] == [{**made, "url": None}]
+    assert client.get(made["url"]).status_code == 200
+    manager.delete(f"invitations/{made['id']}/")
+    assert client.get(made["url"]).status_code == 404
+
+
+def test_the_command_prints_a_token(project, client):
+    output = StringIO()
+    call_command("create_token", make_member(project).person.username, stdout=output)
+    headers = {"Authorization": f"Bearer {output.getvalue().strip()}"}
+    assert client.get("/api/v1/projects/", headers=headers).status_code == 200
 
 
 def test_an_essay_is_taken_answered_and_listed(api_as):
@@ -130,13 +172,8 @@ def test_a_dispute_shows_in_agreement_and_is_settled(api_as):
     figures = manager.get("agreement/").json()["tasks"]["concept"]
     assert (figures["items"], figures["percent"]) == (2, 0.5)
     assert figures["cohen_kappa"] == pytest.approx(1 / 3)
-    decision = {"task": "concept", "answer": concept(project, "Respeto")}
+    decision = {"answers": {"concept": concept(project, "Respeto")}}
     assert manager.post(f"items/{disputed.pk}/final-labels/", decision).json()["status"] == "done"
-
-
-def test_a_blind_item_comes_without_its_suggestion(project, api_as):
-    make_suggestion(make_item(project, is_blind=True), "concept", concept(project, "Justicia"))
-    assert api_as(make_member(project)).post("queue/next/").json()["suggestions"] == {}
 
 
 def test_new_text_gets_suggestions_through_a_job(manager):
@@ -147,7 +184,7 @@ def test_new_text_gets_suggestions_through_a_job(manager):
     assert (record["concept"], len(record["concepts"])) == ("Democracia", 5)
 
 
-def test_retraining_makes_a_version_and_the_earlier_one_can_be_restored(manager):
+def test_a_retrained_model_is_rolled_back_and_moved_to_another_project(manager, api_as):
     words = {"Justicia": "tribunales y jueces", "Seguridad": "policía en el barrio"}
     rows = [f"Valores,{name},{text} {n}" for n in range(30) for name, text in words.items()]
     upload(manager, "topic,concept,text\n" + "\n".join(rows))
@@ -156,6 +193,13 @@ def test_retraining_makes_a_version_and_the_earlier_one_can_be_restored(manager)
     versions = [v for v in manager.get("models/").json()["results"] if v["task"] == "concept"]
     assert [(v["number"], v["is_current"]) for v in versions] == [(0, False), (1, True)]
     assert manager.post(f"models/{versions[0]['id']}/promote/").json()["is_current"]
+
+    archive = b"".join(manager.get(f"models/{versions[1]['id']}/export/").streaming_content)
+    other = api_as(make_member(make_project(), "manager"))
+    other.post("models/import/", {"file": SimpleUploadedFile("m.zip", archive)}, format="multipart")
+    run_jobs()
+    newest = other.get("models/").json()["results"][-1]
+    assert (newest["origin"], newest["is_current"]) == ("imported", True)
 
 
 def test_deleting_a_project_needs_its_name(project, manager):

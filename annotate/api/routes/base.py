@@ -10,6 +10,8 @@ from annotate.accounts.models import User
 from annotate.corpus.access import membership_in, person_of
 from annotate.corpus.models import Membership, Project
 
+PAGING = ("cursor", "page_size")
+
 
 class Body(serializers.Serializer):
     """A request's fields. A misspelt one is refused rather than ignored."""
@@ -40,15 +42,20 @@ class Route(GenericAPIView):
         return checked.validated_data
 
     def query(self, serializer: type[serializers.Serializer]) -> dict[str, Any]:
-        checked = serializer(data=self.request.query_params, partial=True)
+        """The query's values. A misspelt filter is refused, or it would seem to match all."""
+        given = self.request.query_params
+        checked = serializer(data=given, partial=True)
+        _only_known(checked, {name: None for name in given if name not in PAGING})
         checked.is_valid(raise_exception=True)
         return checked.validated_data
 
     def show(self, thing: Any, status: int = 200) -> Response:
         return Response(self.get_serializer(thing).data, status=status)
 
-    def show_page(self, rows: Any) -> Response:
-        page = self.paginate_queryset(rows)
+    def show_page(
+        self, rows: Any, filters: type[serializers.Serializer] = serializers.Serializer
+    ) -> Response:
+        page = self.paginate_queryset(rows.filter(**self.query(filters)))
         return self.get_paginated_response(self.get_serializer(page, many=True).data)
 
 

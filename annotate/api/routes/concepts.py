@@ -61,6 +61,12 @@ class Concepts(ConceptRoute):
 
 @extend_schema(tags=["concepts"])
 class OneConcept(ConceptRoute):
+    open_to_annotators = ("GET",)
+
+    @extend_schema(summary="A concept")
+    def get(self, request: Request, **_: Any) -> Response:
+        return self.show(self.get_object())
+
     @extend_schema(summary="Rename, describe or retire a concept", request=ConceptChangeSerializer)
     def patch(self, request: Request, **_: Any) -> Response:
         concept = self.get_object()

@@ -1,7 +1,9 @@
+from io import BytesIO
 from typing import Any
 
+from django.core.files.storage import default_storage
 from django.db.models import QuerySet
-from django.http import StreamingHttpResponse
+from django.http import FileResponse, StreamingHttpResponse
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -13,7 +15,9 @@ from annotate.api.routes.base import Body, ProjectRoute
 from annotate.corpus.models import Import, Item
 from annotate.exchange import importing
 from annotate.exchange.exporting import LABEL_CHOICES, Export, ExportOptions
+from annotate.exchange.imports import uploads
 from annotate.exchange.imports.choices import LABEL_USES, ImportOptions
+from annotate.exchange.imports.summary import LISTED
 from annotate.exchange.imports.undoing import mark_abandoned
 from annotate.exchange.options import OFFSET_UNITS
 from annotate.exchange.views import download
@@ -26,29 +30,58 @@ class Pairs(serializers.ListField):
     child = serializers.RegexField("=")
 
     def to_internal_value(self, data: Any) -> Any:
-        return dict(pair.split("=", 1) for pair in super().to_internal_value(data))
+        pairs = (pair.partition("=") for pair in super().to_internal_value(data))
+        return {name.strip(): value.strip() for name, _equals, value in pairs}
+
+
+def _texts(help_text: str) -> serializers.ListField:
+    return serializers.ListField(child=serializers.CharField(), default=list, help_text=help_text)
+
+
+class TableSerializer(serializers.Serializer):
+    file = serializers.CharField()
+    columns = serializers.ListField(child=serializers.CharField())
+    roles = serializers.DictField(child=serializers.CharField(), help_text="Each role's column.")
+
+
+class ReportSerializer(serializers.Serializer):
+    rows = serializers.IntegerField(default=0, help_text="The sound rows that were read.")
+    items = serializers.IntegerField(default=0, help_text="New items.")
+    final_labels = serializers.IntegerField(default=0)
+    annotations = serializers.IntegerField(default=0)
+    gold_items = serializers.IntegerField(default=0)
+    unchanged = serializers.IntegerField(default=0, help_text="Rows that were there already.")
+    concepts = _texts("New concepts.")
+    annotators = _texts("The people whose annotations it has.")
+    columns = _texts("The columns that are kept.")
+    notes = _texts("What was passed over or guessed.")
+    fault_count = serializers.IntegerField(default=0)
+    faults = _texts(f"The first {LISTED}. The route faults/ has them all.")
+    error = serializers.CharField(default="", help_text="Why it failed.")
+    tables = serializers.ListField(
+        child=TableSerializer(), default=list, help_text="In a dry run, how each table was read."
+    )
 
 
 class ImportSerializer(serializers.ModelSerializer):
-    report = serializers.SerializerMethodField(help_text="What was or would be added; any faults.")
+    report = ReportSerializer(help_text="What was or would be added, once `job` has ended.")
 
     class Meta:
         model = Import
         fields = ["id", "name", "state", "job", "report", "created_at", "published_at"]
 
-    def get_report(self, source: Import) -> dict[str, Any]:
-        return {name: value for name, value in source.report.items() if name != "made"}
-
 
 class UploadSerializer(Body):
     files = serializers.ListField(child=serializers.FileField(), allow_empty=False)
     splits = serializers.FileField(required=False, help_text="A table of ids and splits.")
-    dry_run = serializers.BooleanField(default=False, help_text="Only fill in the report.")
+    dry_run = serializers.BooleanField(
+        default=False, help_text="Keep it as a draft, with a report."
+    )
     labels = serializers.ChoiceField(LABEL_USES, required=False)
     annotator = serializers.CharField(required=False, max_length=150)
     split = serializers.ChoiceField(Item.Split.values, required=False)
     map_label = Pairs(required=False, source="label_map", help_text="FROM=TO")
-    column = Pairs(required=False, source="columns", help_text="USE=HEADER")
+    column = Pairs(required=False, source="columns", help_text="ROLE=NAME")
     offsets = serializers.ChoiceField(OFFSET_UNITS, required=False)
     encoding = serializers.CharField(required=False, max_length=30)
     separator = serializers.CharField(required=False, max_length=3, trim_whitespace=False)
@@ -108,6 +141,31 @@ class OneImport(ImportRoute):
     @extend_schema(summary="An import and its report")
     def get(self, request: Request, **_: Any) -> Response:
         return self.show(self.get_object())
+
+    @extend_schema(summary="Delete the files of a dry run or a failed import")
+    def delete(self, request: Request, **_: Any) -> Response:
+        importing.discard_draft(self.get_object())
+        return Response(status=204)
+
+
+@extend_schema(tags=["import and export"])
+class Start(ImportRoute):
+    @extend_schema(
+        summary="Import the files of a dry run", request=None, responses={202: ImportSerializer}
+    )
+    def post(self, request: Request, **_: Any) -> Response:
+        source = self.get_object()
+        importing.start_import(source)
+        return self.show(source, 202)
+
+
+@extend_schema(tags=["import and export"])
+class Faults(ImportRoute):
+    @extend_schema(summary="Every fault, one a line", responses={(200, "text/plain"): str})
+    def get(self, request: Request, **_: Any) -> FileResponse:
+        path = uploads.stored_path(self.get_object(), uploads.FAULTS)
+        lines = default_storage.open(path) if path and default_storage.exists(path) else BytesIO()
+        return FileResponse(lines, content_type="text/plain; charset=utf-8", filename="faults.txt")
 
 
 @extend_schema(tags=["import and export"])

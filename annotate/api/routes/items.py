@@ -6,12 +6,13 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from annotate.api.answers import AnswerField, AnswersField
 from annotate.api.routes.base import Body, ProjectRoute
 from annotate.corpus.models import Item
 from annotate.labels.models import FinalLabel
-from annotate.labels.policy import decide
-from annotate.labels.tasks import TASKS
+from annotate.quality.deciding import set_final_labels
 from annotate.quality.erasing import erase_item
+from annotate.quality.gold import set_gold
 
 
 class RangeSerializer(serializers.Serializer):
@@ -34,7 +35,7 @@ class TextSerializer(serializers.ModelSerializer):
 
 
 class FinalLabelSerializer(serializers.ModelSerializer):
-    answer = serializers.DictField()
+    answer = AnswerField()
 
     class Meta:
         model = FinalLabel
@@ -42,6 +43,7 @@ class FinalLabelSerializer(serializers.ModelSerializer):
 
 
 class ItemSerializer(TextSerializer):
+    key = serializers.CharField(help_text="The item's id in files and pages.")
     extra = serializers.DictField(help_text="The columns that the import kept.")
     final_labels = FinalLabelSerializer(many=True)
 
@@ -54,14 +56,17 @@ class ItemSerializer(TextSerializer):
 
 
 class ItemFilter(serializers.Serializer):
-    key = serializers.CharField(required=False, help_text="The item's id in files.")
+    key = serializers.CharField(required=False, trim_whitespace=False, help_text="Its id in files.")
     status = serializers.ChoiceField(Item.Status.values, required=False)
     split = serializers.ChoiceField(Item.Split.values, required=False)
 
 
 class DecisionSerializer(Body):
-    task = serializers.ChoiceField(list(TASKS))
-    answer = serializers.DictField()
+    answers = AnswersField(allow_empty=False)
+
+
+class ItemChangeSerializer(Body):
+    is_gold = serializers.BooleanField(help_text="Its final labels are then the gold answers.")
 
 
 class ItemRoute(ProjectRoute):
@@ -81,13 +86,20 @@ class Items(ItemRoute):
         responses=ItemSerializer(many=True),
     )
     def get(self, request: Request, **_: Any) -> Response:
-        return self.show_page(self.get_queryset().filter(**self.query(ItemFilter)))
+        return self.show_page(self.get_queryset(), ItemFilter)
 
 
 @extend_schema(tags=["items"])
 class OneItem(ItemRoute):
     @extend_schema(summary="An item")
     def get(self, request: Request, **_: Any) -> Response:
+        return self.show(self.get_object())
+
+    @extend_schema(summary="Make an item gold, or ordinary", request=ItemChangeSerializer)
+    def patch(self, request: Request, **_: Any) -> Response:
+        item = self.get_object()
+        if change := self.body(ItemChangeSerializer, partial=True):
+            set_gold(item, change["is_gold"], by=self.person)
         return self.show(self.get_object())
 
     @extend_schema(summary="Erase an item's text, from exports and training too")
@@ -98,8 +110,7 @@ class OneItem(ItemRoute):
 
 @extend_schema(tags=["items"])
 class FinalLabels(ItemRoute):
-    @extend_schema(summary="Set a final label", request=DecisionSerializer)
+    @extend_schema(summary="Set final labels", request=DecisionSerializer)
     def post(self, request: Request, **_: Any) -> Response:
-        item, decision = self.get_object(), self.body(DecisionSerializer)
-        decide(item, origin=FinalLabel.Origin.MANAGER, by=self.person, **decision)
+        set_final_labels(self.get_object(), by=self.membership, **self.body(DecisionSerializer))
         return self.show(self.get_object())

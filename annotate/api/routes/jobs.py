@@ -37,7 +37,7 @@ class Jobs(JobRoute):
         summary="The project's jobs", parameters=[JobFilter], responses=JobSerializer(many=True)
     )
     def get(self, request: Request, **_: Any) -> Response:
-        return self.show_page(self.get_queryset().filter(**self.query(JobFilter)))
+        return self.show_page(self.get_queryset(), JobFilter)
 
 
 @extend_schema(tags=["jobs"])

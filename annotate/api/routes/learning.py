@@ -1,30 +1,42 @@
 from typing import Any
 
 from django.db.models import QuerySet
+from django.http import FileResponse
+from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
+from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotate.api.routes.base import Body, ProjectRoute
 from annotate.api.routes.jobs import JobSerializer
+from annotate.learning.engines import ENGINES
 from annotate.learning.models import ModelVersion
+from annotate.learning.plans import refuse_file_names
 from annotate.learning.predicting import MOST_RECORDS_A_REQUEST, request_prediction
 from annotate.learning.retraining import request_retraining
+from annotate.learning.transfer import request_import
 from annotate.learning.versions import make_current
+from annotate.learning.views.models import download
 
 
 class ModelVersionSerializer(serializers.ModelSerializer):
+    label_count = serializers.IntegerField(source="labels", help_text="What it learned from.")
+    options = serializers.DictField()
+    scores = serializers.DictField(help_text="Every measure, by the labels that it was taken on.")
+    notes = serializers.ListField(child=serializers.CharField())
+
     class Meta:
         model = ModelVersion
         fields = [
             *("id", "task", "number", "origin", "recipe", "options", "is_current", "has_weights"),
-            *("labels", "score", "rival_score", "scores", "notes", "created_at"),
+            *("label_count", "score", "rival_score", "scores", "notes", "created_at"),
         ]
 
 
 class RetrainingSerializer(Body):
-    task = serializers.CharField(required=False, help_text="By default, every task with labels.")
+    task = serializers.ChoiceField(list(ENGINES), required=False, help_text="By default, all.")
     recipe = serializers.CharField(required=False)
     options = serializers.DictField(child=serializers.CharField(), required=False)
 
@@ -36,6 +48,7 @@ class StartedSerializer(serializers.Serializer):
 class NewTextSerializer(Body):
     id = serializers.CharField(required=False)
     text = serializers.CharField(allow_blank=True, trim_whitespace=False)
+    title = serializers.CharField(required=False, allow_blank=True)
     topic = serializers.CharField(required=False, allow_blank=True)
     open_concept = serializers.CharField(required=False, allow_blank=True)
 
@@ -44,6 +57,11 @@ class PredictionSerializer(Body):
     texts = serializers.ListField(
         child=NewTextSerializer(), allow_empty=False, max_length=MOST_RECORDS_A_REQUEST
     )
+
+
+class ModelUploadSerializer(Body):
+    file = serializers.FileField(help_text="A model that was exported.")
+    promote = serializers.BooleanField(default=False, help_text="Even if it does not score better.")
 
 
 class ModelRoute(ProjectRoute):
@@ -58,6 +76,39 @@ class Models(ModelRoute):
     @extend_schema(summary="Every model version", responses=ModelVersionSerializer(many=True))
     def get(self, request: Request, **_: Any) -> Response:
         return self.show_page(self.get_queryset())
+
+
+@extend_schema(tags=["models"])
+class OneModel(ModelRoute):
+    @extend_schema(summary="A model version")
+    def get(self, request: Request, **_: Any) -> Response:
+        return self.show(self.get_object())
+
+
+@extend_schema(tags=["models"])
+class ExportModel(ModelRoute):
+    @extend_schema(
+        summary="Download a trained model",
+        responses={(200, "application/zip"): OpenApiTypes.BINARY},
+    )
+    def get(self, request: Request, **_: Any) -> FileResponse:
+        return download(self.get_object())
+
+
+@extend_schema(tags=["models"])
+class ImportModel(ProjectRoute):
+    serializer_class = JobSerializer
+    parser_classes = [MultiPartParser]
+
+    @extend_schema(
+        summary="Load another project's model",
+        request=ModelUploadSerializer,
+        responses={202: JobSerializer},
+    )
+    def post(self, request: Request, **_: Any) -> Response:
+        given = self.body(ModelUploadSerializer)
+        job = request_import(self.project, given["file"], use=given["promote"], by=self.person)
+        return self.show(job, 202)
 
 
 @extend_schema(tags=["models"])
@@ -78,7 +129,10 @@ class Retrain(ProjectRoute):
         responses={202: StartedSerializer},
     )
     def post(self, request: Request, **_: Any) -> Response:
-        jobs = request_retraining(self.project, by=self.person, **self.body(RetrainingSerializer))
+        given = self.body(RetrainingSerializer)
+        if not self.person.is_superuser:
+            refuse_file_names(given.get("options", {}))
+        jobs = request_retraining(self.project, by=self.person, **given)
         return self.show({"jobs": jobs}, 202)
 
 

@@ -1,6 +1,7 @@
 from typing import Any
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
 from drf_spectacular.utils import extend_schema
@@ -10,8 +11,8 @@ from rest_framework.response import Response
 
 from annotate.accounts.services import shareable_url
 from annotate.api.routes.base import Body, ProjectRoute
-from annotate.corpus.members import change_role, invite
-from annotate.corpus.models import Membership, Role
+from annotate.corpus.members import change_role, invite, open_invitations
+from annotate.corpus.models import Invitation, Membership, Role
 from annotate.labels.leaving import remove_member
 from annotate.quality.standing import change_standing
 
@@ -32,12 +33,18 @@ class MemberChangeSerializer(Body):
     standing = serializers.ChoiceField(Membership.Standing.values, required=False)
 
 
-class InvitationSerializer(Body):
+class NewInvitationSerializer(Body):
     role = serializers.ChoiceField(Role.values, default=Role.ANNOTATOR.value)
     places = serializers.IntegerField(min_value=1, max_value=10_000, default=1)
-    days = serializers.IntegerField(min_value=1, max_value=365, default=7, write_only=True)
-    url = serializers.CharField(read_only=True, help_text="Given only this once.")
-    expires_at = serializers.DateTimeField(read_only=True)
+    days = serializers.IntegerField(min_value=1, max_value=365, default=7)
+
+
+class InvitationSerializer(serializers.ModelSerializer):
+    url = serializers.CharField(allow_null=True, help_text="Given only when it is made.")
+
+    class Meta:
+        model = Invitation
+        fields = ["id", "role", "places_left", "expires_at", "url"]
 
 
 @extend_schema(tags=["members"])
@@ -73,13 +80,34 @@ class OneMember(ProjectRoute):
         return Response(status=204)
 
 
-@extend_schema(tags=["members"])
-class Invitations(ProjectRoute):
+class InvitationRoute(ProjectRoute):
     serializer_class = InvitationSerializer
 
-    @extend_schema(summary="Make an invitation link", responses={201: InvitationSerializer})
+    def get_queryset(self) -> QuerySet[Invitation]:
+        return open_invitations().filter(project=self.project)
+
+
+@extend_schema(tags=["members"])
+class Invitations(InvitationRoute):
+    @extend_schema(summary="Invitations that still work", responses=InvitationSerializer(many=True))
+    def get(self, request: Request, **_: Any) -> Response:
+        return self.show_page(self.get_queryset())
+
+    @extend_schema(
+        summary="Make an invitation link",
+        request=NewInvitationSerializer,
+        responses={201: InvitationSerializer},
+    )
     def post(self, request: Request, **_: Any) -> Response:
-        terms = self.body(InvitationSerializer)
+        terms = self.body(NewInvitationSerializer)
         invitation, token = invite(self.project, by=self.person, **terms)
         url = shareable_url(request, reverse("projects:join", args=[token]))
-        return self.show({**terms, "url": url, "expires_at": invitation.expires_at}, 201)
+        return Response({**InvitationSerializer(invitation).data, "url": url}, status=201)
+
+
+@extend_schema(tags=["members"])
+class OneInvitation(InvitationRoute):
+    @extend_schema(summary="Revoke an invitation")
+    def delete(self, request: Request, **_: Any) -> Response:
+        self.get_object().delete()
+        return Response(status=204)

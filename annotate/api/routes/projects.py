@@ -16,6 +16,12 @@ from annotate.quality.deleting import request_deletion
 
 DESCRIPTION = ["slug", "name", "kind", "language", "guidelines"]
 QUESTIONS = ["tasks", "asks_stances", "asks_relations"]
+WORKFLOW = [
+    *("has_concept_list", "annotators_per_item", "resolution", "queue_order", "lease_minutes"),
+    *("inspection_share", "gold_share", "blind_share", "requires_qualification"),
+    *("qualification_items", "qualification_pass_share"),
+    *("requires_supervision", "supervision_days"),
+]
 
 
 class ProjectSerializer(ModelBody):
@@ -29,7 +35,7 @@ class ProjectSerializer(ModelBody):
 class SettingsSerializer(ProjectSerializer):
     class Meta:
         model = Project
-        exclude = ["id", "created_at"]
+        fields = [*DESCRIPTION, *QUESTIONS, *WORKFLOW]
         read_only_fields = ["slug", "kind"]
 
 

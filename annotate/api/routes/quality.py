@@ -6,8 +6,11 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from annotate.api.answers import AnswersField
 from annotate.api.routes.base import Body, ProjectRoute
+from annotate.corpus.models.items import visible
 from annotate.labels.models import Assignment
+from annotate.quality.feedback import verdicts_for
 from annotate.quality.inspection import OUTCOMES, give_verdict
 from annotate.quality.models import Verdict
 from annotate.reports.agreement import headline
@@ -15,7 +18,7 @@ from annotate.reports.snapshots import report_of
 
 
 class VerdictSerializer(serializers.ModelSerializer):
-    corrections = serializers.DictField()
+    corrections = AnswersField()
 
     class Meta:
         model = Verdict
@@ -26,7 +29,7 @@ class NewVerdictSerializer(Body):
     assignment = serializers.IntegerField(help_text="From an annotation.")
     outcome = serializers.ChoiceField(OUTCOMES)
     reason = serializers.CharField(required=False, allow_blank=True, help_text="Needed to reject.")
-    answers = serializers.DictField(required=False, help_text="The corrections, by task.")
+    corrections = AnswersField(required=False, source="answers", help_text="Needed to correct.")
 
 
 @extend_schema(tags=["verdicts"])
@@ -35,14 +38,13 @@ class Verdicts(ProjectRoute):
     open_to_annotators = ("GET",)
 
     @extend_schema(
-        summary="All verdicts, or those on an annotator's own work",
+        summary="All verdicts, or an annotator's own feedback",
         responses=VerdictSerializer(many=True),
     )
     def get(self, request: Request, **_: Any) -> Response:
-        verdicts = Verdict.objects.filter(assignment__project=self.project)
         if not self.membership.is_manager:
-            verdicts = verdicts.filter(assignment__person=self.person)
-        return self.show_page(verdicts)
+            return self.show_page(verdicts_for(self.membership))
+        return self.show_page(Verdict.objects.filter(visible(self.project, "assignment__item__")))
 
     @extend_schema(
         summary="Approve, correct or reject work",

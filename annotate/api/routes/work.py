@@ -5,18 +5,24 @@ from typing import Any
 from django.db.models import QuerySet
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
+from rest_framework.exceptions import PermissionDenied
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from annotate.api.answers import AnswerField, AnswersField, SuggestionsField
 from annotate.api.routes.base import Body, ProjectRoute
 from annotate.api.routes.items import TextSerializer
+from annotate.labelling.history import own_assignments
 from annotate.labelling.queue import next_assignment
 from annotate.labels.assignments import skip
 from annotate.labels.models import Annotation, Assignment
 from annotate.labels.submitting import submit
 from annotate.labels.tasks import TASKS
 
-IN_QUEUE = [Assignment.Purpose.WORK, Assignment.Purpose.GOLD]
+# Each would tell a hidden check from other work, in time to revise it: gold items have
+# neighbouring ids, and are never inspected.
+FOR_MANAGERS = ("item", "purpose", "inspection")
+_HIDDEN: dict[str, Any] = {"allow_null": True, "help_text": "Null unless a manager asks."}
 
 
 class AssignmentSerializer(serializers.ModelSerializer):
@@ -24,7 +30,7 @@ class AssignmentSerializer(serializers.ModelSerializer):
 
     item = TextSerializer()
     tasks = serializers.ListField(child=serializers.CharField())
-    suggestions = serializers.DictField(source="shown", help_text="By task; empty when blind.")
+    suggestions = SuggestionsField(source="shown", help_text="By task; empty when blind.")
 
     class Meta:
         model = Assignment
@@ -32,20 +38,25 @@ class AssignmentSerializer(serializers.ModelSerializer):
 
 
 class SubmissionSerializer(Body):
-    answers = serializers.DictField(help_text="One answer for each task asked, by its name.")
+    answers = AnswersField(help_text="One answer for each task asked, by its name.")
     seconds = serializers.FloatField(required=False, min_value=0, max_value=1e7)
 
 
 class SkipSerializer(Body):
-    reason = serializers.CharField(default="", allow_blank=True)
+    reason = serializers.CharField(help_text="The managers will read it.")
 
 
 class AnnotationSerializer(serializers.ModelSerializer):
-    answer = serializers.DictField()
+    item = serializers.IntegerField(source="item_id", **_HIDDEN)
+    answer = AnswerField()
     seconds = serializers.FloatField(source="assignment.seconds", allow_null=True)
-    method = serializers.CharField(source="assignment.method")
-    inspection = serializers.CharField(source="assignment.inspection")
-    purpose = serializers.SerializerMethodField(help_text="Null unless a manager asks.")
+    method = serializers.ChoiceField(Assignment.Method.values, source="assignment.method")
+    inspection = serializers.ChoiceField(
+        Assignment.Inspection.values, source="assignment.inspection", **_HIDDEN
+    )
+    purpose = serializers.ChoiceField(
+        Assignment.Purpose.values, source="assignment.purpose", **_HIDDEN
+    )
 
     class Meta:
         model = Annotation
@@ -54,16 +65,21 @@ class AnnotationSerializer(serializers.ModelSerializer):
             *("seconds", "method", "inspection", "purpose", "accepted_suggestion"),
         ]
 
-    def get_purpose(self, annotation: Annotation) -> str | None:
-        return annotation.assignment.purpose if self.context["view"].membership.is_manager else None
+    def to_representation(self, instance: Annotation) -> dict[str, Any]:
+        hidden = () if self.context["view"].membership.is_manager else FOR_MANAGERS
+        return super().to_representation(instance) | dict.fromkeys(hidden)
 
 
 class AnnotationFilter(serializers.Serializer):
     item = serializers.IntegerField(required=False, source="item__pk")
+    assignment = serializers.IntegerField(required=False, source="assignment__pk")
     author = serializers.IntegerField(required=False, source="author__pk")
     task = serializers.ChoiceField(list(TASKS), required=False)
     inspection = serializers.ChoiceField(
         Assignment.Inspection.values, required=False, source="assignment__inspection"
+    )
+    purpose = serializers.ChoiceField(
+        Assignment.Purpose.values, required=False, source="assignment__purpose"
     )
 
 
@@ -72,8 +88,7 @@ class AssignmentRoute(ProjectRoute):
     open_to_annotators = ("GET", "POST")
 
     def get_queryset(self) -> QuerySet[Assignment]:
-        own = Assignment.objects.filter(project=self.project, person=self.person)
-        return own.filter(purpose__in=IN_QUEUE, item__erased_at=None)
+        return own_assignments(self.membership)
 
 
 @extend_schema(tags=["queue"])
@@ -87,6 +102,13 @@ class Next(AssignmentRoute):
     def post(self, request: Request, **_: Any) -> Response:
         assignment = next_assignment(self.membership)
         return self.show(assignment) if assignment else Response(status=204)
+
+
+@extend_schema(tags=["queue"])
+class OneAssignment(AssignmentRoute):
+    @extend_schema(summary="An item that you were given, to read it again")
+    def get(self, request: Request, **_: Any) -> Response:
+        return self.show(self.get_object())
 
 
 @extend_schema(tags=["queue"])
@@ -122,5 +144,7 @@ class Annotations(ProjectRoute):
     def get(self, request: Request, **_: Any) -> Response:
         annotations = Annotation.objects.of(self.project).select_related("assignment")
         if not self.membership.is_manager:
+            if request.query_params.keys() & FOR_MANAGERS:
+                raise PermissionDenied(f"Only managers filter by {', '.join(FOR_MANAGERS)}.")
             annotations = annotations.filter(author=self.person)
-        return self.show_page(annotations.filter(**self.query(AnnotationFilter)))
+        return self.show_page(annotations, AnnotationFilter)

@@ -5,34 +5,50 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('corpus', '0001_initial'),
+        ("corpus", "0001_initial"),
     ]
 
     operations = [
         migrations.RemoveIndex(
-            model_name='item',
-            name='pool_imported',
+            model_name="item",
+            name="pool_imported",
         ),
         migrations.RemoveIndex(
-            model_name='item',
-            name='pool_random',
+            model_name="item",
+            name="pool_random",
         ),
         migrations.RemoveIndex(
-            model_name='item',
-            name='pool_uncertain',
+            model_name="item",
+            name="pool_uncertain",
         ),
         migrations.AddIndex(
-            model_name='item',
-            index=models.Index(models.F('project'), django.db.models.functions.math.Abs('id'), condition=models.Q(('open_seats__gt', 0)), name='pool_imported'),
+            model_name="item",
+            index=models.Index(
+                models.F("project"),
+                django.db.models.functions.math.Abs("id"),
+                condition=models.Q(("open_seats__gt", 0)),
+                name="pool_imported",
+            ),
         ),
         migrations.AddIndex(
-            model_name='item',
-            index=models.Index(models.F('project'), models.F('lottery'), models.F('id'), condition=models.Q(('open_seats__gt', 0)), name='pool_random'),
+            model_name="item",
+            index=models.Index(
+                models.F("project"),
+                models.F("lottery"),
+                models.F("id"),
+                condition=models.Q(("open_seats__gt", 0)),
+                name="pool_random",
+            ),
         ),
         migrations.AddIndex(
-            model_name='item',
-            index=models.Index(models.F('project'), models.F('certainty_rank'), models.F('id'), condition=models.Q(('open_seats__gt', 0)), name='pool_uncertain'),
+            model_name="item",
+            index=models.Index(
+                models.F("project"),
+                models.F("certainty_rank"),
+                models.F("id"),
+                condition=models.Q(("open_seats__gt", 0)),
+                name="pool_uncertain",
+            ),
         ),
     ]

@@ -93,7 +93,10 @@ def use(request: HttpRequest, membership: Membership, version_id: int) -> HttpRe
 
 @manager_view
 def export(request: HttpRequest, membership: Membership, version_id: int) -> FileResponse:
-    found = _version(membership, version_id)
+    return download(_version(membership, version_id))
+
+
+def download(found: ModelVersion) -> FileResponse:
     # Copied first, so that a damaged file is refused rather than sent. The response closes it.
     copy = tempfile.TemporaryFile(dir=store.cache_folder())  # noqa: SIM115
     try:

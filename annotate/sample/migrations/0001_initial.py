@@ -4,18 +4,16 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     initial = True
 
-    dependencies = [
-    ]
+    dependencies = []
 
     operations = [
         migrations.CreateModel(
-            name='SampleProject',
+            name="SampleProject",
             fields=[
-                ('slug', models.SlugField(primary_key=True, serialize=False)),
-                ('is_complete', models.BooleanField(default=False)),
+                ("slug", models.SlugField(primary_key=True, serialize=False)),
+                ("is_complete", models.BooleanField(default=False)),
             ],
         ),
     ]

@@ -1,12 +1,9 @@
 """python -m benchmarks.agreement_page [--arguments N] [--people N]"""
 
 import argparse
-import os
 import sys
-import tempfile
 
-import django
-
+from benchmarks.in_process import new_installation
 from benchmarks.report import report
 
 
@@ -18,11 +15,7 @@ def main() -> int:
     if options.arguments < 1 or options.people < 2:
         parser.error("it takes one argument and two people at least")
 
-    with tempfile.TemporaryDirectory(prefix="arguendo-benchmark-") as home:
-        os.environ.update(ARGUENDO_HOME=home, DJANGO_SETTINGS_MODULE="annotate.settings")
-        for name in "DATABASE_URL", "REDIS_URL", "ARGUENDO_URL", "ARGUENDO_DEBUG":
-            os.environ.pop(name, None)
-        django.setup()
+    with new_installation():
         from benchmarks.agreement_page.timing import measure
 
         return report(measure(options.arguments, options.people))

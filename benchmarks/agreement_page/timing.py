@@ -4,7 +4,6 @@ import time
 from collections.abc import Callable
 from statistics import median
 
-from django.core.management import call_command
 from django.test import Client
 from django.urls import reverse
 
@@ -18,7 +17,6 @@ REQUESTS = 40
 
 
 def measure(arguments: int, people: int) -> list[Figure]:
-    call_command("migrate", verbosity=0)
     manager, annotator = build(arguments, people)
     agreement = _opener(manager, "reports:agreement")
     labelling = _opener(annotator, "labelling:label")

@@ -3,6 +3,7 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
+from annotate.accounts.models import User
 from annotate.errors import Refusal
 from annotate.learning import plans
 from annotate.learning.engines import ENGINES
@@ -26,21 +27,20 @@ class PlanForm(forms.ModelForm):
 
     field_order = ["recipe", "options"]
 
-    def __init__(self, data: Any, plan: TrainingPlan, *, may_name_files: bool) -> None:
+    def __init__(self, data: Any, plan: TrainingPlan, *, by: User) -> None:
         lines = "\n".join(f"{key}={value}" for key, value in sorted(plan.options.items()))
         super().__init__(data, instance=plan, initial={"recipe": plan.recipe, "options": lines})
         names = dict.fromkeys([*ENGINES[plan.task].recipes(), plan.recipe])
         self.fields["recipe"].choices = [(name, name) for name in names]  # type: ignore[attr-defined]
-        self._may_name_files = may_name_files
+        self._by = by
 
     def clean_options(self) -> dict[str, str]:
         lines = filter(str.strip, self.cleaned_data["options"].splitlines())
         try:
             options = plans.parse_options(lines)
-            if not self._may_name_files:
-                plans.refuse_file_names(dict(options.items() - self.instance.options.items()))
             if recipe := self.cleaned_data.get("recipe"):
                 ENGINES[self.instance.task].check(recipe, options)
+            plans.check_may_choose(self._by, options, self.instance)
         except Refusal as refusal:
             raise forms.ValidationError(str(refusal)) from None
         return options

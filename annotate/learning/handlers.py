@@ -80,7 +80,7 @@ def retrain(run: Run, project_id: int, task: str, **choices: Any) -> dict[str, A
 def predict(run: Run, project_id: int, rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
     project = _project(project_id)
     records = predicting.records_from(project, rows)
-    return list(predicting.predict(project, records, run.progress, downloads=False))
+    return list(predicting.predict(project, records, run.progress, explain=True, downloads=False))
 
 
 @handler("import_model", _("Importing a model"), queue=Queue.TRAINING)

@@ -9,6 +9,7 @@ from typing import Any
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from annotate.accounts.models import User
 from annotate.corpus.models import Project
 from annotate.errors import Refusal
 from annotate.learning import encoders
@@ -18,7 +19,7 @@ from annotate.learning.models import TrainingPlan
 from annotate.learning.refreshing import request_suggestions
 
 _OPTIONS_THAT_NAME_FILES = ("encoder", "vectors", "tagger")
-_HUB_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?")
+_HUB_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?", re.ASCII)
 
 
 def plan_of(project: Project, task: str) -> TrainingPlan:
@@ -36,12 +37,18 @@ def parse_options(pairs: Iterable[str]) -> dict[str, str]:
     return options
 
 
-def refuse_file_names(options: Mapping[str, str]) -> None:
-    """For anyone but an administrator, who alone may make the server read its own files."""
+def check_may_choose(person: User, options: Mapping[str, Any], plan: TrainingPlan) -> None:
+    """A manager may keep a path that an administrator set, but may not read the server's files."""
+    if person.is_superuser:
+        return
     for key in _OPTIONS_THAT_NAME_FILES:
         value = options.get(key)
-        if value and (len(value) > 200 or not _HUB_NAME.fullmatch(value) or Path(value).exists()):
+        if value not in (None, plan.options.get(key)) and _may_be_a_path(str(value)):
             raise Refusal(_("Only an administrator can name a file or folder on the server."))
+
+
+def _may_be_a_path(value: str) -> bool:
+    return len(value) > 200 or not _HUB_NAME.fullmatch(value) or Path(value).exists()
 
 
 def resolve(
@@ -62,7 +69,8 @@ def _over_plan(
     recipe = recipe or plan.recipe
     # Another recipe may not take the plan's options, but every recipe takes an encoder.
     stored = {k: v for k, v in plan.options.items() if recipe == plan.recipe or k == "encoder"}
-    return recipe, {key: str(value) for key, value in {**stored, **(options or {})}.items()}
+    given = {key.replace("-", "_"): value for key, value in (options or {}).items()}
+    return recipe, {key: str(value) for key, value in {**stored, **given}.items()}
 
 
 def remember(project: Project, task: str, recipe: str, options: Mapping[str, str]) -> None:

@@ -7,24 +7,26 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
+import classifiers
 from annotate.accounts.models import User
 from annotate.corpus.models import Item, Project
 from annotate.corpus.names import fold
 from annotate.errors import Refusal
 from annotate.exchange.importing import ImportOptions
 from annotate.exchange.reading import ReadError, read_files
-from annotate.exchange.records import EssayRecord, Record
+from annotate.exchange.records import ArgumentRecord, EssayRecord, Record
 from annotate.exchange.writing import as_json
 from annotate.jobs.models import Job
 from annotate.jobs.services import enqueue
-from annotate.labels.tasks import TASKS, Answer
+from annotate.labels.tasks import Answer
 from annotate.labels.tasks.base import UNSTORABLE
 from annotate.learning import store
 from annotate.learning.concept_list import ConceptList
-from annotate.learning.engines import Proposal, Scores, trainable_tasks
-from annotate.learning.examples import Example, Text, read_examples
+from annotate.learning.engines import Proposal, Scores, suggested_tasks
+from annotate.learning.examples import Example, Text, final_labels, read_examples
 from annotate.learning.progress import Progress, between
 from annotate.learning.suggesters import Suggesters
+from annotate.learning.versions import find_version
 
 MOST_RECORDS_A_REQUEST = 100
 _FIELDS = ("id", "text", "title", "topic", "open_concept")
@@ -54,44 +56,56 @@ def _texts(project: Project, records: Sequence[Record]) -> list[Text]:
 
 
 def predict(
-    project: Project, records: Sequence[Record], progress: Progress, *, downloads: bool = True
+    project: Project,
+    records: Sequence[Record],
+    progress: Progress,
+    task: str = "",
+    *,
+    explain: bool = False,
+    downloads: bool = True,
 ) -> Iterator[dict[str, Any]]:
     """Each record as in an export, with the best suggestion of each task filled in."""
     texts = _texts(project, records)
     loading = between(progress, 0, 0)
     suggesters = Suggesters(project, loading, stores=False, downloads=downloads, texts=texts)
-    modelled = project.model_versions.filter(is_current=True, number__gt=0)
-    wanted = {*project.tasks, *modelled.values_list("task", flat=True)}
-    if "concept" in wanted:
-        wanted.add("open_concept")
-    engines = [suggesters.engine(task) for task in TASKS if task in wanted]
+    engines = [suggesters.engine(name) for name in suggested_tasks(project, task)]
     names = {pk: name for pk, (_topic, name) in ConceptList(project).keys.items()}
     step = _RECORDS_AT_ONCE[project.kind]
     for start in range(0, len(records), step):
         progress(start / len(records), "")
         rows = [{**as_json(record), "labelled": []} for record in records[start : start + step]]
         if not project.has_essays:
-            rows = [{**row, "concepts": []} for row in rows]
+            rows = [{**row, "concepts": [], "modes": []} for row in rows]
         for engine in engines:
             pairs = zip(rows, texts[start : start + step], strict=True)
             asked = [(row, text) for row, text in pairs if engine.applies_to(text)]
             if asked and engine.can_suggest():
-                proposals = suggesters[engine.task].propose([text for _row, text in asked])
+                suggester = suggesters[engine.task]
+                proposals = suggester.propose([text for _row, text in asked], explain=explain)
                 for (row, _text), proposal in zip(asked, proposals, strict=True):
-                    row.update(_fields(engine.task, proposal, names) if proposal else {})
+                    row.update(_fields(engine.task, proposal, names, explain) if proposal else {})
         yield from rows
 
 
-def _fields(task: str, proposal: Proposal, names: Mapping[int, str]) -> dict[str, Any]:
+def _fields(
+    task: str, proposal: Proposal, names: Mapping[int, str], explain: bool
+) -> dict[str, Any]:
     answer = proposal.answer
+    choices = [
+        {"name": choice.get("mode") or names[choice["concept"]], "score": choice["score"]}
+        | ({"words": choice["words"]} if explain else {})
+        for choice in proposal.ranking
+    ]
     if task == "normalisation":
         return {task: answer}
-    if task in ("structure", "mode"):
+    if task == "structure":
         return answer
+    if task == "mode":
+        return {**answer, "modes": choices}
     return {
         "resolution": answer.get("resolution"),
         "concept": names.get(answer["concept"]) or answer.get("name") or None,
-        "concepts": [{"name": names[c["concept"]], "score": c["score"]} for c in proposal.ranking],
+        "concepts": choices,
     }
 
 
@@ -118,16 +132,25 @@ def records_from(project: Project, rows: Sequence[Mapping[str, Any]]) -> list[Re
 
 
 def evaluate(
-    project: Project, records: Sequence[Record] | None, progress: Progress, task: str = ""
+    project: Project,
+    records: Sequence[Record] | None,
+    progress: Progress,
+    task: str = "",
+    number: int | None = None,
 ) -> dict[str, Scores]:
-    """The current suggesters' scores, by task, on labelled records or else on the test split."""
+    """Scores by task, on labelled records or else on the test split, of the current suggesters
+    or of the version with this number."""
     texts = _texts(project, records or ())
     suggesters = Suggesters(project, between(progress, 0, 0), stores=False, texts=texts)
-    concepts, tasks = ConceptList(project), trainable_tasks(project, task)
+    if number is not None:
+        suggesters.pin(version := find_version(project, task, number))
+        task = version.task
+    concepts, tasks = ConceptList(project), suggested_tasks(project, task)
     results = {}
-    for number, name in enumerate(tasks):
+    for place, name in enumerate(tasks):
         engine = suggesters.engine(name)
         if records is None:
+            has_labels = final_labels(project, name).exists()
             examples = list(
                 filter(engine.is_usable, read_examples(project, name, [Item.Split.TEST]))
             )
@@ -135,22 +158,33 @@ def evaluate(
             examples = [
                 Example(text, _answer(name, record, concepts))
                 for text, record in zip(texts, records, strict=True)
-                if name in record.labelled
+                if name in record.labelled and not _says_none_fits(name, record)
             ]
+            has_labels = any(name in record.labelled for record in records)
         if examples and not engine.can_suggest():
             raise Refusal(_("The project has no concepts to suggest. Import some first."))
-        if examples or task:
-            step = between(progress, number / len(tasks), (number + 1) / len(tasks), name)
+        if has_labels or task:
+            step = between(progress, place / len(tasks), (place + 1) / len(tasks), name)
             asked = [example.text for example in examples]
             scores = engine.score(examples, suggesters[name].predict(asked, step) if asked else [])
             results[name] = {**scores, "version": suggesters.version(name).number}
     if not results:
         raise Refusal(
-            _("No item in the test split has a final label. Name a labelled file to score.")
+            _("The project has no final label yet. Name a labelled file to score.")
             if records is None
             else _("The files have no labels to score against.")
         )
     return results
+
+
+def _says_none_fits(task: str, record: Record) -> bool:
+    """No ranking can be right then. A placeholder stays, for the library to leave out and count."""
+    return (
+        task == "concept"
+        and isinstance(record, ArgumentRecord)
+        and record.no_concept
+        and not classifiers.is_placeholder(record.text, strict=True)
+    )
 
 
 def _answer(task: str, record: Record, concepts: ConceptList) -> Answer:
@@ -159,5 +193,7 @@ def _answer(task: str, record: Record, concepts: ConceptList) -> Answer:
         return as_json(record)
     if task == "mode":
         return {"mode": record.mode}
+    if task == "normalisation":
+        return as_json(record)[task]
     answer = {"concept": concepts.find(record.topic, record.concept), "name": record.concept}
     return {**answer, "resolution": record.resolution or "mapped"}

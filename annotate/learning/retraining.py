@@ -4,6 +4,7 @@ import shutil
 import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from datetime import timedelta
 from typing import Any
 
 from django.db import transaction
@@ -20,11 +21,18 @@ from annotate.learning import encoders, plans, store
 from annotate.learning.comparing import Contest, Division, Verdict, divide, having, sample, without
 from annotate.learning.engines import ENGINES, Lesson, trainable_tasks
 from annotate.learning.engines.arguments import BUILD_ON_CONCEPT_MODEL
-from annotate.learning.examples import Example, digest, final_labels, read_examples
+from annotate.learning.examples import (
+    TEXT_FIELDS,
+    Example,
+    Text,
+    digest,
+    final_labels,
+    read_examples,
+)
 from annotate.learning.models import ModelVersion, TrainingPlan
 from annotate.learning.progress import Progress, between
 from annotate.learning.suggesters import Suggester, Suggesters, no_encoder_note
-from annotate.learning.versions import add_version, versions_of
+from annotate.learning.versions import add_version, make_current, version_zero, versions_of
 
 Split = Item.Split
 
@@ -42,6 +50,10 @@ def retraining_key(project: Project, task: str) -> str:
     return f"retrain:{project.pk}:{task}"
 
 
+def knows_recipe(task: str, recipe: str) -> bool:
+    return ENGINES[task].family(recipe) in ENGINES[task].recipes()
+
+
 def tasks_to_retrain(
     project: Project, task: str = "", recipe: str = "", options: Mapping[str, Any] | None = None
 ) -> list[str]:
@@ -49,8 +61,7 @@ def tasks_to_retrain(
     tasks = trainable_tasks(project, task)
     if not task:
         tasks = [name for name in tasks if final_labels(project, name).exists()]
-        family = recipe.partition("+")[0].strip().lower()
-        tasks = [name for name in tasks if family in ENGINES[name].recipes()] or tasks
+        tasks = [name for name in tasks if knows_recipe(name, recipe)] or tasks
     for name in tasks or trainable_tasks(project)[:1]:
         plans.resolve(project, name, recipe, options)
     return tasks
@@ -66,6 +77,9 @@ def request_retraining(
 ) -> list[Job]:
     """A job for each task: a new one, or the one that is already waiting or running."""
     tasks = tasks_to_retrain(project, task, recipe, options)
+    if by and options:
+        for name in tasks or trainable_tasks(project, task):
+            plans.check_may_choose(by, options, plans.plan_of(project, name))
     return [_enqueue(project, name, by, recipe=recipe, options=options) for name in tasks]
 
 
@@ -157,7 +171,7 @@ class Training:
         # A model that has seen the held-out labels would pass them on to the new one.
         is_fair = rival.model.seen.isdisjoint(e.text.mark for e in division.held_out)
         if self.project.has_essays:
-            warm = is_fair and not (from_scratch or rival_version.needs_no_labels)
+            warm = is_fair and not from_scratch and self._may_build_on(rival, rival_version)
             checkpoint = store.cache_folder("checkpoints", self.project.pk, self.task)
             lesson = replace(lesson, base=rival.model if warm else None, checkpoint=checkpoint)
         end = 0.3 if division.folds else 0.85
@@ -176,6 +190,8 @@ class Training:
             contest.add(examples, ours, theirs, between(part, 0.8, 1))
         verdict = contest.verdict()
         version = self._record(new, len(division.train), verdict, rival_version, check)
+        if rival_version != self.current and not verdict.is_better:
+            make_current(rival_version)  # Anything is better than the damaged one.
         if lesson.checkpoint:
             shutil.rmtree(lesson.checkpoint, ignore_errors=True)
         return self._outcome(version, verdict, rival_version)
@@ -190,8 +206,19 @@ class Training:
             _("Version %(number)d is damaged, so version 0 stood in for it.")
             % {"number": self.current.number}
         )
-        zero = versions_of(self.project, self.task).get(number=0)
+        zero = version_zero(self.project, self.task)
         return Suggester(self.engine, self.suggesters.untrained(self.task)), zero
+
+    def _may_build_on(self, rival: Suggester, version: ModelVersion) -> bool:
+        """Not if it may have learned from an essay that has since been erased or made gold."""
+        if version.origin != ModelVersion.Origin.TRAINED:
+            return not version.needs_no_labels
+        items = Item.objects.filter(project=self.project)
+        began = version.created_at - timedelta(seconds=version.seconds or 0)
+        gold = map(Text.from_row, items.filter(is_gold=True).values_list(*TEXT_FIELDS))
+        return not items.filter(erased_at__gte=began).exists() and rival.model.seen.isdisjoint(
+            text.mark for text in gold
+        )
 
     def lesson(self, recipe: str, options: Mapping[str, str]) -> Lesson:
         if self.project.has_essays:
@@ -204,7 +231,7 @@ class Training:
             return Lesson(recipe, options, self.suggesters.unlabelled)
         if self.task == "mode":
             return Lesson(recipe, options)
-        if recipe in BUILD_ON_CONCEPT_MODEL:
+        if self.engine.family(recipe) in BUILD_ON_CONCEPT_MODEL:
             return Lesson(recipe, options, base=self.suggesters["concept"].model)
         concept_examples = read_examples(self.project, "concept", [Split.TRAIN])
         return Lesson(recipe, options, concept_examples=concept_examples)
@@ -287,6 +314,8 @@ class Training:
             opening = _("Promoted version %(number)d.")
         elif verdict.is_better:
             opening = _("Version %(number)d is unused: the model was changed while it trained.")
+        elif rival != self.current:
+            opening = _("Went back to version 0: version %(number)d is not better.")
         else:
             opening = _("Kept the current model: version %(number)d is not better.")
         message = f"{opening % {'number': version.number}} {describe(verdict, rival)}"
@@ -310,5 +339,6 @@ def describe(verdict: Verdict, rival: ModelVersion) -> str:
 def retrain_those_due() -> None:
     planned = TrainingPlan.objects.exclude(every_hours=None, after_labels=None)
     for plan in planned.select_related("project").order_by("task"):
-        if plans.is_due(plan):
-            _enqueue(plan.project, plan.task)
+        if plans.is_due(plan) and _enqueue(plan.project, plan.task).state == Job.State.QUEUED:
+            # Or a run that is cancelled while it waits would be back within a minute.
+            plans.schedule(plan.project, plan.task, last_run_at=timezone.now())

@@ -2,6 +2,7 @@
 
 import hashlib
 import logging
+import os
 import shutil
 import tempfile
 import threading
@@ -113,6 +114,13 @@ def delete(name: str) -> None:
 
 def load(engine: Engine, version: ModelVersion) -> Model:
     """Raises `DamagedModel` when the stored file is missing or is not the one that was saved."""
+    if not version.has_weights:
+        raise Refusal(
+            _("Version %(number)d can't be used: its weights were pruned.")
+            % {"number": version.number}
+        )
+    if version.is_damaged:
+        verify(version)  # A copy on this machine would hide that others can't load it.
     with _lock:
         model = _in_memory.get(version.sha256)
     if model is None:
@@ -149,6 +157,11 @@ def copy_archive(version: ModelVersion, target: IO[bytes]) -> None:
         )
         % {"number": version.number, "task": version.task, "name": version.file, "fault": fault}
     )
+
+
+def verify(version: ModelVersion) -> None:
+    with Path(os.devnull).open("wb") as nowhere:
+        copy_archive(version, nowhere)
 
 
 def _unpacked(version: ModelVersion) -> Path:

@@ -35,8 +35,8 @@ class Suggester:
             predictions += self.engine.predict(self.model, batch, explain=explain)
         return predictions
 
-    def propose(self, texts: Sequence[Text], progress: Progress = silent) -> list[Proposal | None]:
-        predictions = self.predict(texts, progress, explain=True)
+    def propose(self, texts: Sequence[Text], *, explain: bool = True) -> list[Proposal | None]:
+        predictions = self.predict(texts, explain=explain)
         return list(map(self.engine.proposal, texts, predictions))
 
 
@@ -64,13 +64,19 @@ class Suggesters:
         self._missing: dict[str, bool] = {}
 
     def engine(self, task: str) -> Engine:
-        return self._engines.setdefault(task, ENGINES[task](self.project))
+        if task not in self._engines:
+            self._engines[task] = ENGINES[task](self.project)
+        return self._engines[task]
 
     def version(self, task: str) -> ModelVersion:
         if task not in self._versions:
             current = versions_of(self.project, task).filter(is_current=True).first()
             self._versions[task] = current or self._zero(task)
         return self._versions[task]
+
+    def pin(self, version: ModelVersion) -> None:
+        """Use this version for its task, in place of the current one."""
+        self._versions[version.task] = version
 
     def _zero(self, task: str) -> ModelVersion:
         if self._stores:

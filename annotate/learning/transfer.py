@@ -102,8 +102,14 @@ def import_model(run: Run, project: Project, archive: Path, name: str, *, use: b
                 _("It was trained on texts in “%(code)s”.") % {"code": manifest.language[:12]}
             )
         current = suggesters.version(task)
-        verdict = None if current.is_damaged else _compare(run, suggesters, new)
-        wins = use or (verdict.is_better if verdict else current.needs_no_labels)
+        try:
+            if not current.needs_no_labels:
+                store.verify(current)
+            verdict = _compare(run, suggesters, new)
+            wins = use or (verdict.is_better if verdict else current.needs_no_labels)
+        except store.DamagedModel:
+            verdict, wins = None, True
+            notes.append(_("The model that was in use is damaged."))
         run.progress(0.9, _("Saving the model"))
         stored = store.save(new.engine, model, manifest.recipe, manifest.labels)
     with store.deleted_on_failure(stored["file"]), transaction.atomic():
@@ -125,7 +131,7 @@ def import_model(run: Run, project: Project, archive: Path, name: str, *, use: b
         if version.is_current
         else _("Imported as version %(number)d of the %(task)s model. The current one stays.")
     ) % {"number": version.number, "task": task}
-    reason = describe(verdict, current) if verdict else _("Dev is too small to compare them.")
+    reason = describe(verdict, current) if verdict else _("They could not be compared on dev.")
     state = "promoted" if version.is_current else "kept"
     return Outcome(state, f"{opening} {reason}", version.number, notes)
 

@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 from annotate.corpus.models import Project
 from annotate.errors import Refusal
 from annotate.learning import store
-from annotate.learning.engines import ENGINES
+from annotate.learning.engines import ENGINES, trainable_tasks
 from annotate.learning.models import ModelVersion
 from annotate.learning.refreshing import request_suggestions
 
@@ -70,14 +70,39 @@ def add_version(
     return version
 
 
-@transaction.atomic
+def find_version(project: Project, task: str = "", number: int | None = None) -> ModelVersion:
+    """The version that a command names. With no number, the trained one that is in use."""
+    tasks = trainable_tasks(project, task)
+    versions = project.model_versions.filter(task__in=tasks)
+    if number is None:
+        found = list(versions.filter(is_current=True, number__gt=0))
+    elif number == 0 and len(tasks) == 1:
+        found = [version_zero(project, tasks[0])]
+    else:
+        found = list(versions.filter(number=number))
+    if not found:
+        wanted = "trained model in use" if number is None else f"version {number}"
+        raise Refusal(f"The project “{project.slug}” has no {wanted}. `retrain` makes one.")
+    if len(found) > 1:
+        choices = ", ".join(sorted(version.task for version in found))
+        raise Refusal(f"Several tasks have such a model. Choose with --task: {choices}.")
+    return found[0]
+
+
 def make_current(version: ModelVersion) -> None:
-    """Roll back, or forward, to any version that still has its weights."""
+    """Roll back, or forward, to any version whose weights are still there and whole."""
+    if version.file and not version.needs_no_labels:
+        store.verify(version)
+    _switch_to(version)
+
+
+@transaction.atomic
+def _switch_to(version: ModelVersion) -> None:
     _lock(version.project_id)
     version.refresh_from_db()
-    if not version.has_weights or version.is_damaged:
+    if not version.has_weights:
         raise Refusal(
-            _("Version %(number)d can't be used: its weights were pruned or are damaged.")
+            _("Version %(number)d can't be used: its weights were pruned.")
             % {"number": version.number}
         )
     versions_of(version.project, version.task).filter(is_current=True).update(is_current=False)

@@ -13,7 +13,6 @@ from annotate.api.routes.base import Body, ProjectRoute
 from annotate.api.routes.jobs import JobSerializer
 from annotate.learning.engines import ENGINES
 from annotate.learning.models import ModelVersion
-from annotate.learning.plans import refuse_file_names
 from annotate.learning.predicting import MOST_RECORDS_A_REQUEST, request_prediction
 from annotate.learning.retraining import request_retraining
 from annotate.learning.transfer import request_import
@@ -129,10 +128,7 @@ class Retrain(ProjectRoute):
         responses={202: StartedSerializer},
     )
     def post(self, request: Request, **_: Any) -> Response:
-        given = self.body(RetrainingSerializer)
-        if not self.person.is_superuser:
-            refuse_file_names(given.get("options", {}))
-        jobs = request_retraining(self.project, by=self.person, **given)
+        jobs = request_retraining(self.project, by=self.person, **self.body(RetrainingSerializer))
         return self.show({"jobs": jobs}, 202)
 
 

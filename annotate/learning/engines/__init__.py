@@ -14,7 +14,16 @@ from annotate.learning.engines.arguments import (
 from annotate.learning.engines.base import Engine, Lesson, Model, Proposal, Scores
 from annotate.learning.engines.essays import StructureEngine
 
-__all__ = ["ENGINES", "Engine", "Lesson", "Model", "Proposal", "Scores", "trainable_tasks"]
+__all__ = [
+    "ENGINES",
+    "Engine",
+    "Lesson",
+    "Model",
+    "Proposal",
+    "Scores",
+    "suggested_tasks",
+    "trainable_tasks",
+]
 
 # In the order of training: open concepts build on the concept model.
 ENGINES: dict[str, type[Engine]] = {
@@ -29,9 +38,17 @@ ENGINES: dict[str, type[Engine]] = {
 }
 
 
+def suggested_tasks(project: Project, only: str = "") -> list[str]:
+    """Every task of the project's kind, asked of annotators or not, or else the one named."""
+    return _among(project, [task.name for task in tasks_possible(project)], only)
+
+
 def trainable_tasks(project: Project, only: str = "") -> list[str]:
-    """The project's tasks that a model can learn, or just the one named, if it is among them."""
-    tasks = [task.name for task in tasks_possible(project) if ENGINES[task.name].recipes()]
+    """As `suggested_tasks`, less those that rules alone answer."""
+    return _among(project, [t for t in suggested_tasks(project) if ENGINES[t].recipes()], only)
+
+
+def _among(project: Project, tasks: list[str], only: str) -> list[str]:
     if only and only not in tasks:
         raise Refusal(
             _("The project “%(slug)s” has no model for “%(task)s”. Choose from: %(tasks)s.")

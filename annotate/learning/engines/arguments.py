@@ -1,13 +1,17 @@
+import operator
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, astuple, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from statistics import fmean
+from typing import Any, cast
 
 from django.utils.translation import gettext_lazy as _
 
 import classifiers
+from annotate.labels.tasks import TASKS
+from annotate.labels.tasks.sentences import PARTS
 from annotate.learning import encoders
 from annotate.learning.concept_list import ConceptList
 from annotate.learning.engines.base import Engine, Lesson, Model, Proposal, Scores, refusing
@@ -21,6 +25,10 @@ BUILD_ON_CONCEPT_MODEL = ("default", "accurate", "transformer", "no-labels")
 
 def as_argument(text: Text) -> classifiers.Argument:
     return classifiers.Argument(text.text, text.topic, text.open_concept)
+
+
+def _table(title: str, parts: Mapping[str, Scores], keys: Sequence[str]) -> list[list[Any]]:
+    return [[title, *keys], *([name, *map(parts[name].get, keys)] for name in sorted(parts))]
 
 
 class _ClassifierEngine(Engine):
@@ -38,6 +46,11 @@ class _ClassifierEngine(Engine):
     @classmethod
     @refusing()
     def check(cls, recipe: str, options: Mapping[str, Any]) -> None:
+        if cls.family(recipe) not in cls.recipes():
+            raise classifiers.ClassifierError(
+                f"There is no recipe {recipe!r} for {cls.task}. "
+                f"Choose from: {', '.join(cls.recipes())}."
+            )
         classifiers.check_recipe(cls.task, recipe, options)
 
     @abstractmethod
@@ -147,6 +160,9 @@ class ConceptEngine(_ClassifierEngine):
             return None
         return Proposal({"concept": ranking[0]["concept"]}, ranking[0]["score"], ranking)
 
+    def details(self, scores: Scores) -> list[list[Any]]:
+        return _table("topic", scores["topics"], ("top1", "top5", "items"))
+
     def criterion_of(self, scores: Scores) -> float | None:
         total = classifiers.selection_score(self.task, scores)
         return None if total is None else total / 2
@@ -192,6 +208,9 @@ class ModeEngine(_ClassifierEngine):
         ]
         return Proposal({"mode": ranking[0]["mode"]}, ranking[0]["score"], ranking)
 
+    def details(self, scores: Scores) -> list[list[Any]]:
+        return _table("mode", scores["modes"], ("precision", "recall", "f1", "items"))
+
     def criterion_of(self, scores: Scores) -> float | None:
         return classifiers.selection_score(self.task, scores)
 
@@ -200,6 +219,7 @@ class NormalisationEngine(Engine):
     """Rules alone, so there is nothing to train and no probability to give."""
 
     task = "normalisation"
+    measures = {"accuracy": _("Accuracy"), **PARTS}
 
     def untrained(self, lesson: Lesson, progress: Progress) -> Model:
         return Model(None)
@@ -209,3 +229,16 @@ class NormalisationEngine(Engine):
 
     def proposal(self, text: Text, prediction: classifiers.Normalisation) -> Proposal:
         return Proposal(asdict(prediction), 1 if classifiers.is_placeholder(text.text) else 0)
+
+    def score(self, examples: Sequence[Example], predictions: Sequence[Any]) -> Scores:
+        """The share of sentences, and of each part, that need no rewording."""
+        parts_of = TASKS[self.task].comparable
+        rows = []
+        for example, prediction in zip(examples, predictions, strict=True):
+            label, guess = (cast(tuple, parts_of(a)) for a in (example.answer, asdict(prediction)))
+            rows.append([label == guess, *map(operator.eq, label, guess)])
+        shares = {
+            key: fmean(row[column] for row in rows) if rows else None
+            for column, key in enumerate(self.measures)
+        }
+        return {**shares, "items": len(rows)}

@@ -76,6 +76,11 @@ class Engine(ABC):
     def recipes(cls) -> Sequence[str]:
         return ()
 
+    @staticmethod
+    def family(recipe: str) -> str:
+        """A recipe's name without its variants, such as `svm` for `svm+ngram`."""
+        return recipe.partition("+")[0].strip().lower()
+
     @classmethod
     def check(cls, recipe: str, options: Mapping[str, Any]) -> None:
         """Raise `Refusal` for an unknown recipe or a bad option."""
@@ -119,6 +124,10 @@ class Engine(ABC):
 
     def score(self, examples: Sequence[Example], predictions: Sequence[Any]) -> Scores:
         raise NotImplementedError
+
+    def details(self, scores: Scores) -> list[list[Any]]:
+        """The scores part by part, as a table whose first row is its header."""
+        return []
 
     def criterion_of(self, scores: Scores) -> float | None:
         """From 0 to 1."""

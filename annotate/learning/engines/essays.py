@@ -103,6 +103,13 @@ class StructureEngine(Engine):
         scores = metrics.evaluate([_labelled(example) for example in examples], predictions)
         return {**scores, "items": len(examples)}
 
+    def details(self, scores: Scores) -> list[list[Any]]:
+        shares = ("precision", "recall", "f1")
+        return [["type", *shares, *metrics.ERRORS]] + [
+            [label, *(of_type[key] for key in shares), *scores["errors"][label].values()]
+            for label, of_type in scores["by_type"].items()
+        ]
+
     def criterion_of(self, scores: Scores) -> float | None:
         return scores["f_micro"]
 

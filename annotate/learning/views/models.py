@@ -63,7 +63,7 @@ def plan(request: HttpRequest, membership: Membership, task: str) -> HttpRespons
     form = PlanForm(
         request.POST if request.method == "POST" else None,
         plans.plan_of(project, task),
-        may_name_files=membership.person.is_superuser,
+        by=membership.person,
     )
     if form.is_valid():
         values = form.cleaned_data

@@ -19,6 +19,7 @@ class Command(BaseCommand):
         parser.add_argument("slug", help="the project")
         parser.add_argument("paths", nargs="*", type=Path, metavar="PATH", help="labelled files")
         parser.add_argument("--task", default="", help="default: every task that has labels")
+        parser.add_argument("--number", type=int, help="the version (default: the current one)")
         parser.add_argument("--json", action="store_true", help="print every measure, as JSON")
         add_reading_options(parser)
 
@@ -27,19 +28,36 @@ class Command(BaseCommand):
         options = ImportOptions(**reading_options(given))
         records = read_records(project, paths, options) if paths else None
         with progress_bar("Scoring") as progress:
-            results = evaluate(project, records, progress, task)
+            results = evaluate(project, records, progress, task, given["number"])
+        for name in (name for name, scores in results.items() if not scores["items"]):
+            where = "these files" if paths else "the test split"
+            self.stderr.write(f"There is no label in {where} to score {name} against.")
         if given["json"]:
             self.stdout.write(json.dumps(results, indent=2))
         else:
             for name, scores in results.items():
                 self.stdout.write(_summary(name, scores))
+                if scores["items"] and len(table := ENGINES[name](project).details(scores)) > 2:
+                    self.stdout.write(_aligned(table))
 
 
 def _summary(task: str, scores: Scores) -> str:
-    figures = ", ".join(
-        f"{title} {'undefined' if scores[key] is None else format(scores[key], '.1%')}"
-        for key, title in ENGINES[task].measures.items()
-    )
+    measures = ENGINES[task].measures
+    figures = ", ".join(f"{title} {_cell(scores[key])}" for key, title in measures.items())
     line = f"{task}, version {scores['version']}, {scores['items']} items: {figures}."
     left_out = scores.get("placeholders")
     return f"{line} Placeholders left out: {left_out}." if left_out else line
+
+
+def _cell(value: Any) -> str:
+    if value is None:
+        return "undefined"
+    return format(value, ".1%") if isinstance(value, float) else str(value)
+
+
+def _aligned(table: list[list[Any]]) -> str:
+    rows = [[_cell(value) for value in row] for row in table]
+    first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
+    return "\n".join(
+        "  ".join(["", name.ljust(first), *map(str.rjust, cells, widths)]) for name, *cells in rows
+    )

@@ -1,4 +1,4 @@
-import shutil
+import os
 from pathlib import Path
 from typing import Any
 
@@ -6,8 +6,8 @@ from django.core.management.base import BaseCommand, CommandParser
 
 from annotate.corpus.projects import project_named
 from annotate.errors import Refusal
-from annotate.learning import store, transfer
-from annotate.learning.engines import trainable_tasks
+from annotate.learning import transfer
+from annotate.learning.versions import find_version
 
 
 class Command(BaseCommand):
@@ -22,22 +22,18 @@ class Command(BaseCommand):
     def handle(
         self, *args: Any, slug: str, task: str, number: int | None, out: Path | None, **_: Any
     ) -> None:
-        project = project_named(slug)
-        trained = project.model_versions.filter(
-            task__in=trainable_tasks(project, task), number__gt=0
-        )
-        found = trained.filter(is_current=True) if number is None else trained.filter(number=number)
-        if not found:
-            wanted = "trained model in use" if number is None else f"trained version {number}"
-            raise Refusal(f"The project “{slug}” has no {wanted}. `retrain` makes one.")
-        if len(found) > 1:
-            tasks = ", ".join(sorted(version.task for version in found))
-            raise Refusal(f"Several tasks have a model. Choose with --task: {tasks}.")
+        version = find_version(project_named(slug), task, number)
         out = out or Path()
         if out.is_dir():
-            out /= transfer.export_name(found[0])
-        with store.scratch() as folder:
-            with (folder / "model.zip").open("wb") as checked:
-                transfer.export_model(found[0], checked)
-            shutil.copyfile(folder / "model.zip", out)
+            out /= transfer.export_name(version)
+        draft = out.with_name(f"{out.name}.{os.getpid()}.partial")
+        try:
+            with draft.open("wb") as file:
+                transfer.export_model(version, file)
+            draft.replace(out)
+        except OSError as error:
+            raise Refusal(f"Can't write {out}: {error.strerror or error}.") from error
+        finally:
+            if draft.exists():
+                draft.unlink()
         self.stdout.write(str(out))

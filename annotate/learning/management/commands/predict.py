@@ -19,13 +19,17 @@ class Command(BaseCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("slug", help="the project")
         parser.add_argument("paths", nargs="+", type=Path, metavar="PATH", help="files or folders")
+        parser.add_argument("--task", default="", help="default: every task")
+        parser.add_argument(
+            "--explain", action="store_true", help="add the words that led to each suggestion"
+        )
         add_reading_options(parser)
 
-    def handle(self, *args: Any, slug: str, paths: list[Path], **given: Any) -> None:
+    def handle(self, *args: Any, slug: str, paths: list[Path], task: str, **given: Any) -> None:
         project = project_named(slug)
         records = read_records(project, paths, ImportOptions("ignore", **reading_options(given)))
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(encoding="utf-8")  # JSON Lines is UTF-8 in any locale.
         with progress_bar("Suggesting") as progress:
-            for row in predict(project, records, progress):
+            for row in predict(project, records, progress, task, explain=given["explain"]):
                 self.stdout.write(json_line(row))

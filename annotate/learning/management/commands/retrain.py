@@ -8,8 +8,8 @@ from annotate.jobs.running import Cancelled
 from annotate.jobs.services import AlreadyRunning, run_now
 from annotate.jobs.terminal import progress_bar
 from annotate.learning import plans
-from annotate.learning.engines import trainable_tasks
-from annotate.learning.retraining import retraining_key, tasks_to_retrain
+from annotate.learning.engines import suggested_tasks, trainable_tasks
+from annotate.learning.retraining import knows_recipe, retraining_key, tasks_to_retrain
 from annotate.learning.terminal import projects_named, suggest_now
 
 
@@ -42,8 +42,8 @@ class Command(BaseCommand):
         choices = {name: given[name] for name in ("recipe", "force", "from_scratch")}
         choices["options"] = plans.parse_options(given["option"])
         projects = projects_named(slug)
-        if task and not slug:
-            projects = [p for p in projects if task in trainable_tasks(p)] or projects
+        if not slug:
+            projects = [p for p in projects if _is_meant(p, task, given["recipe"])] or projects
         if not projects:
             self.stdout.write("Nothing to learn: there is no project yet.")
         self.failures: list[str] = []
@@ -58,15 +58,19 @@ class Command(BaseCommand):
     def _retrain(
         self, project: Project, only: str, choices: dict[str, Any], *, remember: bool
     ) -> None:
+        if only and suggested_tasks(project, only)[0] not in trainable_tasks(project):
+            self.stdout.write(f"{project.slug}, {only}: Nothing to learn: rules suggest these.")
+            return
         tasks = tasks_to_retrain(project, only, choices["recipe"], choices["options"])
         if not tasks:
             self.stdout.write(f"{project.slug}: Nothing to learn: there is no final label yet.")
-        promoted = False
-        for task in tasks:
-            if remember:
-                plans.remember(project, task, choices["recipe"], choices["options"])
-            promoted |= self._run(project, task, choices)
-        if promoted:
+        recipe = choices["recipe"]
+        able = [task for task in trainable_tasks(project) if _knows(task, recipe)]
+        if remember:
+            for task in tasks or able:
+                plans.remember(project, task, recipe, choices["options"])
+        promotions = [self._run(project, task, choices) for task in tasks]
+        if any(promotions):
             self.stdout.write(suggest_now(project))
 
     def _run(self, project: Project, task: str, choices: dict[str, Any]) -> bool:
@@ -90,3 +94,13 @@ class Command(BaseCommand):
             self.stdout.write("\n  ".join([f"{name}: {outcome['message']}", *outcome["notes"]]))
             return bool(outcome["state"] == "promoted")
         return False
+
+
+def _is_meant(project: Project, task: str, recipe: str) -> bool:
+    """With no project named, a task or a recipe picks the projects of its kind."""
+    tasks = [name for name in suggested_tasks(project) if task in ("", name)]
+    return any(_knows(name, recipe) for name in tasks)
+
+
+def _knows(task: str, recipe: str) -> bool:
+    return not recipe or knows_recipe(task, recipe)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.http import HttpRequest
-from django.urls import NoReverseMatch, reverse
+from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
 EVERYONE = [("labelling:home", _("My work"))]
@@ -36,10 +36,7 @@ def navigation(request: HttpRequest) -> dict[str, Any]:
     def links() -> list[Link]:
         found = []
         for name, label in EVERYONE + (MANAGERS if membership.is_manager else []):
-            try:
-                url = reverse(name, args=[membership.project.slug])
-            except NoReverseMatch:
-                continue
+            url = reverse(name, args=[membership.project.slug])
             found.append(Link(url, str(label), request.path.startswith(url)))
         return found
 

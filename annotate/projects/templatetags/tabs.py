@@ -1,5 +1,5 @@
 from django import template
-from django.urls import NoReverseMatch, reverse
+from django.urls import reverse
 from django.utils.html import format_html
 
 register = template.Library()
@@ -8,10 +8,7 @@ register = template.Library()
 @register.simple_tag(takes_context=True)
 def tab(context: template.RequestContext, route: str, label: str) -> str:
     """A link to one of the project's pages, marked when it is the current one."""
-    try:
-        url = reverse(route, args=[context["project"].slug])
-    except NoReverseMatch:
-        return ""
+    url = reverse(route, args=[context["project"].slug])
     current = "page" if context["request"].path == url else ""
     return format_html(
         '<a href="{}" aria-current="page">{}</a>' if current else '<a href="{}">{}</a>', url, label

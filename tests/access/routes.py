@@ -1,0 +1,67 @@
+"""Who may use each route. A new route fails the walk until it is listed here."""
+
+from django.urls import URLResolver, get_resolver
+
+ANYONE, LOGGED_IN, MEMBERS, MANAGERS, ITS_OWNER = RULES = range(5)
+
+_NAMES = {
+    ANYONE: {
+        "": "set_language",
+        "accounts": "login logout setup forgot reset",
+        "api": "schema no_such_route",
+        "operations": "health",
+        "projects": "join",
+    },
+    LOGGED_IN: {
+        "accounts": "account",
+        "api": "docs tokens projects",
+        "projects": "list create",
+    },
+    MEMBERS: {
+        "api": "next annotations",
+        "labelling": "home label last groups confirm",
+        "projects": "enter",
+        "quality": "adjudicate_next validate_next mistakes feedback my_pay",
+    },
+    ITS_OWNER: {
+        "api": "revoke submit skip",
+        "labelling": "revisit earlier later submit draft skip ask",
+        "quality": "validate",
+    },
+    MANAGERS: {
+        "api": """project settings members member invitations concepts concept merge imports import
+            undo export items item final_labels verdicts agreement models promote retrain predict
+            jobs job cancel""",
+        "exchange": """imports concepts import import_state faults discard undo export
+            label_studio_setup""",
+        "labelling": "batches take_back",
+        "learning": """models retrain refresh import_model plan version use_version export_model
+            new_concepts group_concepts merge_proposals edit_proposal""",
+        "projects": """settings concepts concept jobs job cancel_job members set_role remove_member
+            reset_link revoke""",
+        "quality": """review inspect_next inspect waive differences vote adjudicate questions answer
+            disputes resolve_dispute validations validation rule item set_final set_gold erase
+            standing change_standing mistakes_of pay set_rate remove_rate close_period pay_csv
+            pay_of settings delete_project""",
+        "reports": "overview annotators results items agreement steering",
+    },
+}
+RULE_OF = {
+    f"{app}:{name}".lstrip(":"): rule
+    for rule, apps in _NAMES.items()
+    for app, names in apps.items()
+    for name in names.split()
+}
+# Managers' routes that any member may read.
+MEMBERS_MAY_GET = {"api:project", "api:concepts", "api:verdicts"}
+
+
+def every_route(resolver=None, prefix="", parameters=()):
+    """The name and the parameters of each route that the site serves."""
+    for entry in (resolver or get_resolver()).url_patterns:
+        own = (*parameters, *entry.pattern.regex.groupindex)
+        if isinstance(entry, URLResolver):
+            inner = f"{prefix}{entry.namespace}:" if entry.namespace else prefix
+            yield from every_route(entry, inner, own)
+        else:
+            yield f"{prefix}{entry.name or entry.pattern}", own

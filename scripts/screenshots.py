@@ -31,7 +31,7 @@ add_member(project_named("sample-essays"), person, "annotator")
 project = project_named("sample-arguments")
 member, manager = add_member(project, person, "annotator"), add_member(project, boss, "manager")
 set_rate(project, Decimal("0.05"), "USD", by=boss)
-for number in range(6):
+for number in range(7):
     work = next_assignment(member)
     submit(work, {task: shown["answer"] for task, shown in work.shown.items()}, by=member)
     if number < 4:

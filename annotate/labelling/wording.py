@@ -17,6 +17,7 @@ def for_essays() -> dict[str, str]:
         "markFirst": _("That is not a component yet. Mark it with 1, 2 or 3."),
         "noRoom": _("There is no room to go further."),
         "noSide": _("Only a claim or a linked premise takes a side."),
+        "noTarget": _("Only a linked premise can swap places."),
         "noDoubts": _("Nothing else is doubtful or loose."),
         "emptyOutline": _("The argument takes shape here as you mark its components."),
         "noMajorClaim": _("There is no major claim yet."),

@@ -113,6 +113,20 @@ def test_the_outline_follows_stances_and_links_and_points_out_loose_ends(page):
     ]
 
 
+def test_one_key_swaps_a_premise_with_its_claim_and_the_other_premises_follow(page):
+    press(page, "4")
+    expect(page.locator(".editor-says")).to_contain_text("Only a linked premise")
+    move_on(page, "c", "-", "e", "3", "Shift+C", "d", "4", "Enter")
+
+    answer = stored("structure")[0]
+    assert [(span["label"], span["stance"]) for span in answer["spans"][1:]] == [
+        ("Premise", None),
+        ("Claim", "Against"),
+        ("Premise", None),
+    ]
+    assert [(r["source"], r["target"]) for r in answer["relations"]] == [("T2", "T3"), ("T4", "T3")]
+
+
 def test_a_span_splits_at_its_first_clause_and_joins_again(page):
     press(page, "e", "3", "/")
     assert [text for text, _ in marks(page)[3:]] == LAST.split(", ")

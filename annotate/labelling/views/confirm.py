@@ -14,6 +14,7 @@ from django.views.decorators.http import require_GET, require_http_methods
 from annotate.corpus.access import member_view
 from annotate.corpus.models import Membership
 from annotate.labelling import confirming
+from annotate.labelling.guidelines import as_html
 from annotate.labels.models import Assignment, Suggestion
 from annotate.labels.tasks import TASKS
 
@@ -51,6 +52,7 @@ def batch(request: HttpRequest, membership: Membership, category: str) -> HttpRe
         "group": group,
         "rows": [_row(assignment) for assignment in held],
         "level": level,
+        "guidelines": as_html(project.guidelines),
         "source": Suggestion.Kind(held[0].shown[held[0].tasks[0]]["kind"]).label,
     }
     return render(request, "labelling/confirm.html", context)

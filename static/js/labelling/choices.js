@@ -66,8 +66,8 @@ export class Choices {
         { class: "choice" },
         element("b", { lang }, name),
         note ? element("span", { class: "badge" }, note) : null,
-        description ? element("span", { class: "definition", lang }, description) : null,
         words?.length > 0 && this.#evidence(words),
+        description ? element("span", { class: "definition", lang }, description) : null,
       ),
       scored &&
         element(

@@ -1,6 +1,7 @@
 // The batch view's keys. What is unticked stays so through a reload or a new login.
 
 import * as backups from "./backups.js";
+import "./shortcuts.js";
 
 const form = document.getElementById("batch");
 const boxes = [...form.querySelectorAll("[name=ticked]")];
@@ -16,6 +17,7 @@ form.addEventListener("change", () => {
 });
 
 document.addEventListener("keydown", (event) => {
+  if (document.querySelector("dialog[open]")) return;
   const direction = { ArrowUp: -1, ArrowDown: 1 }[event.key];
   const confirms = event.key === "Enter" && !event.target.matches("a, button, summary");
   if (direction || confirms) event.preventDefault();

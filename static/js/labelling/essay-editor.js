@@ -113,7 +113,8 @@ export class EssayEditor {
       }[name];
       if (pressed !== undefined) button.setAttribute("aria-pressed", pressed);
       const needsSpan = !["label", "toggleSnap"].includes(name);
-      button.disabled = name === "flip" ? !essay.canFlip() : needsSpan && !span;
+      const isPossible = { flip: essay.canFlip(), swap: essay.canSwap() }[name];
+      button.disabled = !(isPossible ?? (span || !needsSpan));
     }
   }
 

@@ -5,6 +5,7 @@ const PLAIN = {
   1: ["label", "MajorClaim"],
   2: ["label", "Claim"],
   3: ["label", "Premise"],
+  4: ["swap"],
   0: ["remove"],
   Delete: ["remove"],
   Backspace: ["remove"],

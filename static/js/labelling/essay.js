@@ -138,6 +138,16 @@ export class Essay {
     this.#become(edit.flip(this.structure, this.focus.span), this.focus);
   }
 
+  canSwap() {
+    return Boolean(this.asks.relations && edit.linkFrom(this.structure, this.focusId));
+  }
+
+  /** Models often take a paragraph's claim for one of its premises, which spoils every link. */
+  swap() {
+    if (!this.canSwap()) return "noTarget";
+    this.#become(edit.swap(this.structure, this.focusId), this.focus);
+  }
+
   /** Start or stop choosing a target, from the paragraph's nearest claim. */
   toggleLinking() {
     if (this.linking) return this.cancel();

@@ -53,6 +53,19 @@ export function link(structure, source, target) {
   return put({ ...structure, relations }, source, { label: "Premise" });
 }
 
+/** A linked premise takes its target's type, link and other premises, and the target supports it. */
+export function swap(structure, id) {
+  const own = linkFrom(structure, id);
+  const { id: target, label, stance } = structure.spans.find((span) => span.id === own.target);
+  const replaced = (end) => (end === target ? id : end);
+  const relations = structure.relations
+    .filter((r) => r !== own)
+    .map((r) => ({ ...r, source: replaced(r.source), target: replaced(r.target) }))
+    .filter((r) => r.source !== r.target);
+  relations.push({ ...own, source: target, target: id });
+  return put(put({ ...structure, relations }, id, { label, stance }), target, { label: "Premise" });
+}
+
 export function unlink(structure, id) {
   return put({ ...structure, relations: structure.relations.filter((r) => r.source !== id) }, id);
 }

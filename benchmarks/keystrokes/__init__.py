@@ -1,0 +1,1 @@
+"""Keys per item on the real labelling page, with suggestions and without."""

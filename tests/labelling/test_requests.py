@@ -1,0 +1,74 @@
+"""What the server does with drafts and answers that are late, broken or someone else's."""
+
+import json
+
+import pytest
+
+from annotate.labelling.queue import next_assignment
+from annotate.labels.models import Annotation
+from tests.factories import concept, make_member
+from tests.labelling.desk import argument_worker
+
+pytestmark = pytest.mark.django_db
+
+
+@pytest.fixture
+def member():
+    return argument_worker()
+
+
+@pytest.fixture
+def held(member):
+    return next_assignment(member)
+
+
+@pytest.fixture
+def send(client_as, member, held):
+    def post(action, name="Justicia", by=member, **fields):
+        answers = json.dumps({"concept": concept(member.project, name)})
+        form = {"answers": answers, "revision": 0, "tab": "one", "step": 1, **fields}
+        address = f"/projects/{member.project.slug}/work/label/{held.pk}/{action}/"
+        response = client_as(by).post(address, form, headers={"HX-Request": "true"})
+        held.refresh_from_db()
+        return response
+
+    return post
+
+
+@pytest.mark.both_databases
+def test_a_draft_that_arrives_late_replaces_nothing_newer(send, held):
+    send("draft", "Respeto", step=2)
+    send("draft", "Justicia", step=1)
+    assert held.draft["answers"] == {"concept": concept(held.project, "Respeto")}
+
+    send("submit", "Igualdad", step=3)
+    send("draft", "Respeto", step=2)
+    assert (held.state, held.draft) == ("done", None)
+
+
+def test_saving_a_draft_renews_the_lease(send, held):
+    before = held.lease_expires_at
+    send("draft")
+    assert held.lease_expires_at > before
+
+
+@pytest.mark.parametrize("action", ["draft", "submit"])
+def test_a_broken_request_is_refused_with_its_cause(send, held, action):
+    for fields, cause in [
+        ({"answers": "{"}, "not valid JSON"),
+        ({"answers": "[]"}, "tasks: concept"),
+        ({"answers": '{"concept": {"concept": 999999}}'}, "concept"),
+        ({"seconds": "nan"}, "seconds"),
+        ({"revision": "-1"}, "revision"),
+    ]:
+        response = send(action, **fields)
+        assert response.status_code == 400
+        assert cause in response.json()["error"]
+    assert (held.state, held.draft) == ("open", None)
+
+
+def test_another_persons_item_is_not_found(send, held):
+    other = make_member(held.project)
+    for action in ("draft", "submit", "skip", "ask"):
+        assert send(action, by=other, reason="No", question="Why?").status_code == 404
+    assert not Annotation.objects.exists()

@@ -73,7 +73,7 @@ def move_on(page, *keys):
 
 
 def wait_for_state(page, state):
-    expect(page.locator("#save-status")).to_have_attribute("data-state", state, timeout=30_000)
+    expect(page.locator("#save-status")).to_have_attribute("data-state", state)
 
 
 def marks(page):

@@ -106,6 +106,10 @@ def _fit_linear(train: Texts, trust: float, seed: int) -> Linear:
         )
         scale = (1 - trust + trust * (np.abs(np.log(ratio)) + 0.2)).astype(np.float32)
         scaled = matrix @ sparse.diags(scale)
+        if own.all():
+            # With one mode so far, an empty text stands in for the others.
+            scaled = sparse.vstack([scaled, scaled[:1] * 0], format="csr")
+            own = np.append(own, False)
         both, offsets = fit_svm(
             scaled, own.astype(int), 2, cost=0.7 - 0.5 * trust, balanced=few, seed=seed
         )

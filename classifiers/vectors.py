@@ -4,12 +4,9 @@ An encoder reads about forty arguments a second on one core. A corpus has far fe
 words than arguments, and a word is short, so encoding each word once costs a hundredth as much.
 """
 
-import gzip
 import logging
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import chain, islice
 from pathlib import Path
 
 import numpy as np
@@ -17,52 +14,12 @@ import numpy as np
 from classifiers.encoder import Encoder, open_encoder
 from classifiers.errors import ClassifierError
 from classifiers.progress import Steps
-from classifiers.text import fold
 from classifiers.tokens import Tokens
+from classifiers.vector_file import VectorFile
 
 logger = logging.getLogger(__name__)
 
 _TABLE_SIZE = 8000
-_LINES_READ = 300_000
-
-
-class VectorFile:
-    """The text format of word2vec, GloVe and fastText. Frequent words come first in all three."""
-
-    def __init__(self, path: Path) -> None:
-        self._vectors: dict[str, np.ndarray] = {}
-        self.width = 0
-        opener = gzip.open if path.suffix == ".gz" else open
-        number = 0
-        try:
-            with opener(path, "rt", encoding="utf-8-sig", errors="replace") as file:
-                first = file.readline()
-                header = len(first.split()) == 2 and all(map(str.isdigit, first.split()))
-                lines = chain(["" if header else first], islice(file, _LINES_READ))
-                for line in lines:
-                    number += 1
-                    if line.strip():
-                        self._add(*line.rstrip().split(" "))
-        except ValueError as error:
-            raise ClassifierError(
-                f"{path}, line {number}: expected a word and its numbers ({error})."
-            ) from error
-        except (OSError, EOFError) as error:
-            raise ClassifierError(f"Cannot read the vectors in {path}: {error}") from error
-        if not self._vectors:
-            raise ClassifierError(f"{path} has no word vectors.")
-
-    def _add(self, word: str, *numbers: str) -> None:
-        vector = np.array(numbers, dtype=np.float32)
-        self.width = self.width or len(vector)
-        if not numbers or len(vector) != self.width or not np.isfinite(vector).all():
-            raise ValueError(f"it has {len(vector)}, and needs {self.width or 'some'} finite ones")
-        self._vectors.setdefault(fold(word), vector)
-
-    def encode(self, texts: Sequence[str], steps: Steps | None = None) -> np.ndarray:
-        absent = np.zeros(self.width, dtype=np.float32)
-        vectors = [self._vectors.get(fold(word), absent) for word in texts]
-        return np.array(vectors, dtype=np.float32).reshape(len(texts), self.width)
 
 
 @lru_cache(maxsize=1)
@@ -74,7 +31,7 @@ def open_source(name: str) -> Encoder | VectorFile:
     path = Path(name).expanduser()
     if path.is_file():
         return _open_file(path, path.stat().st_mtime)
-    if path.suffix in (".vec", ".txt", ".gz"):
+    if path.suffix in (".vec", ".txt", ".gz", ".bin"):
         raise ClassifierError(f"The vector file {name} does not exist.")
     return open_encoder(name)
 

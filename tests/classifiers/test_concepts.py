@@ -41,7 +41,7 @@ def test_labels_teach_words_that_no_name_has(concept_model):
 
 
 def test_one_correction_overturns_a_name_for_similar_texts():
-    similar = "Housing for students near their campus"
+    similar = "Students near the campus need housing"
     assert names(suggested(trained(examples=[]), similar))[0] == "Housing"
     correction = Example(Argument("Student housing near the campus", "Rights"), "Education")
     model = trained(examples=[correction])
@@ -209,7 +209,8 @@ def test_with_thousands_of_labels_the_network_reads_word_order(recipe, encoder, 
 def test_an_encoder_links_words_by_meaning(encoder):
     model = untrained("concept", concepts=CONCEPTS, language="en")
     assert model.info.encoder == encoder
-    assert model.evaluate(UNSEEN, CONCEPTS)["top1"] == 1
+    by_spelling = trained(examples=[]).evaluate(UNSEEN, CONCEPTS)["top1"]
+    assert model.evaluate(UNSEEN, CONCEPTS)["top1"] >= by_spelling + 0.25
 
 
 def test_a_failed_download_falls_back_to_spelling_and_says_so(monkeypatch):

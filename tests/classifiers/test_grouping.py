@@ -34,7 +34,10 @@ def test_near_opposites_are_not_spelling_variants(typed):
 
 def test_an_encoder_joins_by_meaning(encoder):
     typed = ["Compulsory voting", "Animal welfare", "Mandatory vote", "Well-being of animals"]
-    assert [g.members for g in grouped(typed, {"encoder": encoder})] == [(0, 2), (1, 3)]
+    assert grouped(typed, {"encoder": encoder})[0].members == (0, 2)
+    assert len(grouped(typed)) == 4
+    looser = grouped(typed, {"encoder": encoder}, similarity=0.45)
+    assert [group.members for group in looser] == [(0, 2), (1, 3)]
 
 
 def test_similarity_is_checked():

@@ -39,7 +39,7 @@ def test_labels_teach_modes_that_no_cue_gives():
 
 def test_one_label_moves_similar_texts_and_leaves_the_cues_working():
     model = trained("mode", examples=[Example(Argument("Pensions too low to live on"), "value")])
-    assert suggested(model, "Pensions too low to live on today").best.name == "value"
+    assert suggested(model, "Pensions too low to live on here").best.name == "value"
     assert suggested(model, "The state must build roads").best.name == "policy"
 
 

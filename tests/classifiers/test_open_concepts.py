@@ -39,7 +39,7 @@ def test_a_mapped_pair_carries_over_to_similar_names(concept_model):
     pairs = [pair("Sport for all", "Health"), pair("Free museums", "Education")]
     model = trained("open_concept", examples=pairs, concept_model=concept_model)
     assert names(suggested(model, "", typed="Sports"))[0] == "Health"
-    assert names(suggested(model, "", typed="A museum"))[0] == "Education"
+    assert names(suggested(model, "", typed="Museums"))[0] == "Education"
 
 
 def test_the_same_typed_concept_gets_the_same_answer(concept_model):

@@ -82,13 +82,6 @@ def test_name_matchers_need_no_labels(vector_file):
     assert names(suggested(by_meaning, "", typed="Universities"))[0] == "Education"
 
 
-def test_a_bad_vector_file_names_its_line(tmp_path):
-    path = tmp_path / "words.vec"
-    path.write_text("2 2\none 1 0\ntwo 1\n")
-    with pytest.raises(ClassifierError, match=r"words\.vec, line 3"):
-        trained("concept", "dan", options={"vectors": str(path)})
-
-
 def test_the_18_feature_sets_all_differ(tagger):
     found = {}
     for variant in itertools.product(

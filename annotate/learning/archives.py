@@ -73,6 +73,9 @@ def peek(archive: Path | IO[bytes]) -> Manifest:
     try:
         with zipfile.ZipFile(archive) as zipped:
             entries = {entry.filename: entry for entry in zipped.infolist()}
+            # Cut short, an archive can open as one of the array files in it, which are zips too.
+            if min((entry.header_offset for entry in entries.values()), default=0):
+                raise zipfile.BadZipFile
             if MANIFEST not in entries:
                 raise BadArchive(_("it has no %(name)s") % {"name": MANIFEST})
             if (

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from annotate.corpus.models import Item, Project
 from annotate.labels.tasks import TASKS, Answer
+from annotate.labels.tasks.differences import Point, Version, combine, points_of
 from annotate.learning import plans
 from annotate.learning.engines import Proposal, trainable_tasks
 from annotate.learning.examples import Example, read_examples
@@ -23,7 +24,7 @@ _Opinions = Iterator[tuple[Example, Proposal]]
 class Dispute:
     item_id: int
     task: str
-    # The model's answer.
+    # The model's answer. For an essay, the final label with only what the model is sure of changed.
     answer: Answer
     confidence: float
 
@@ -37,26 +38,39 @@ def find_disputes(project: Project, progress: Progress = silent) -> list[Dispute
         opinions = _unseen_essays if project.has_essays else _cross_validated
         for example, proposal in opinions(project, task, examples, step) if examples else ():
             if (confidence := _dissent(task, example.answer, proposal)) >= CONFIDENT:
-                disputes.append(Dispute(example.item_id, task, proposal.answer, confidence))
+                answer = proposal.answer
+                if task == "structure":
+                    answer = _amended(example.answer, answer)
+                disputes.append(Dispute(example.item_id, task, answer, confidence))
     return sorted(disputes, key=lambda dispute: -dispute.confidence)
 
 
 def _dissent(task: str, label: Answer, proposal: Proposal) -> float:
     """How sure the model is that the label is wrong."""
     if task == "structure":
-        # Boundaries are often arguable, so only a span of another type, or a missed one, counts.
-        return max(
-            (
-                span["score"] or 0
-                for span in proposal.answer["spans"]
-                if not any(_overlap(span, other) for other in label["spans"])
-            ),
-            default=0,
-        )
+        return max((span["score"] or 0 for span in _lacking(label, proposal.answer)), default=0)
     # A placeholder is suggested as having no concept by rule, which is no evidence.
     if TASKS[task].same(label, proposal.answer) or proposal.answer == {"concept": None}:
         return 0
     return proposal.confidence
+
+
+def _lacking(label: Answer, predicted: Answer) -> list[Answer]:
+    """Boundaries are often arguable, so only a span of another type, or a missed one, counts."""
+    return [s for s in predicted["spans"] if not any(_overlap(s, each) for each in label["spans"])]
+
+
+def _amended(label: Answer, predicted: Answer) -> Answer:
+    """The label, but with the model's spans and their links where it is sure of a lacking one."""
+    sure = [span for span in _lacking(label, predicted) if (span["score"] or 0) >= CONFIDENT]
+    points = points_of([label, predicted])
+
+    def choose(point: Point) -> Version | None:
+        stretch = points[point.place.stretch].place
+        is_disputed = any(stretch.start <= span["start"] < stretch.end for span in sure)
+        return point.versions[is_disputed]
+
+    return combine(points, choose) or label
 
 
 def _overlap(one: Answer, other: Answer) -> bool:

@@ -10,6 +10,7 @@ from annotate import agreement
 from annotate.corpus.models import Item
 from annotate.labels.models import FinalLabel, Suggestion
 from annotate.labels.submitting import submit
+from annotate.learning.disputes import find_disputes
 from annotate.quality import pay, validation
 from annotate.quality.models import ValidationItem
 from annotate.quality.qualification import qualification_of
@@ -28,7 +29,8 @@ def measure(folder: Path, arguments: int, samples: int, seed: int) -> list[Figur
     luck = random.Random(f"people {seed}")
     project, truth = set_up(folder, arguments, luck)
     random.seed(seed)  # The product's own draws: hidden gold items, and samples.
-    return findings(Campaign(project, truth, luck), samples)
+    campaign = Campaign(project, truth, luck)
+    return [*findings(campaign, samples), *_disputes(campaign)]
 
 
 def findings(campaign: Campaign, samples: int) -> list[Figure]:
@@ -142,6 +144,20 @@ def _validation(campaign: Campaign, samples: int) -> list[Figure]:
         Figure(
             f"Samples labelled in full that differ, of {SAMPLES_LABELLED}", differing, at_most=0
         ),
+    ]
+
+
+def _disputes(campaign: Campaign) -> list[Figure]:
+    """The queue is worth a manager's time if it holds far more errors than a random draw."""
+    wrong = {
+        item for item, said in _final_concepts(campaign).items() if said != campaign.truth[item]
+    }
+    queue = {dispute.item_id for dispute in find_disputes(campaign.project)}
+    chance, hits = len(wrong) / len(campaign.books.final), len(queue & wrong)
+    return [
+        Figure("Final labels that a model disputes", len(queue)),
+        Figure("Those that are wrong, %", 100 * hits / max(len(queue), 1), at_least=300 * chance),
+        Figure("Wrong labels that it finds, %", 100 * hits / max(len(wrong), 1)),
     ]
 
 

@@ -13,7 +13,7 @@ from annotate.labels.assignments import assign, release, skip
 from annotate.labels.models import Annotation, Assignment, FinalLabel
 from annotate.labels.policy import decide, lock_item
 from annotate.labels.submitting import submit
-from annotate.labels.tasks import TASKS
+from annotate.labels.tasks import TASKS, Answer
 from annotate.quality.answers import answers_of, standing_annotations
 from annotate.quality.deciding import check_impartial, finished_work
 from annotate.quality.standing import is_only_manager
@@ -38,6 +38,10 @@ def differing_answers(item: Item) -> dict[str, list[Annotation]]:
         for name, task in TASKS.items()
         if len({task.comparable(each.answer) for each in tasks.get(name, [])}) > 1
     }
+
+
+def answers_in(differing: dict[str, list[Annotation]]) -> dict[str, list[Answer]]:
+    return {task: [each.answer for each in rows] for task, rows in differing.items()}
 
 
 def fingerprint(differing: dict[str, list[Annotation]]) -> str:

@@ -1,6 +1,6 @@
 """An item's differences as a list of choices for a page, and answers from what was chosen."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -8,7 +8,6 @@ from django.utils.text import Truncator
 from django.utils.translation import gettext as _
 
 from annotate.corpus.models import Item
-from annotate.labels.models import Annotation
 from annotate.labels.tasks import TASKS, Answer
 from annotate.labels.tasks.differences import End, Point, Version, combine, points_of
 from annotate.labels.tasks.structure import LABELS, RELATIONS, STANCES
@@ -29,8 +28,8 @@ class Run:
 @dataclass(frozen=True)
 class Option:
     value: Any
-    # Who gave it. Letters stand for people, so that no name sways the decision.
-    letters: list[str]
+    # Who gave it.
+    sources: list[str]
     title: str
     excerpt: list[Run] = field(default_factory=list)
 
@@ -49,14 +48,16 @@ def letter(position: int) -> str:
     return chr(ord("A") + position) if position < 26 else str(position + 1)
 
 
-def _letters(versions: Iterable[Any], wanted: Any) -> list[str]:
-    return [letter(position) for position, each in enumerate(versions) if each == wanted]
-
-
 class Differences:
-    def __init__(self, item: Item, differing: Mapping[str, list[Annotation]]) -> None:
-        self.item = item
-        self.given = {task: [each.answer for each in rows] for task, rows in differing.items()}
+    """Between the `given` answers, by task.
+
+    Without `titles`, letters stand for those who gave them, so that no name sways the decision.
+    """
+
+    def __init__(
+        self, item: Item, given: Mapping[str, list[Answer]], titles: Sequence[str] = ()
+    ) -> None:
+        self.item, self.given, self.titles = item, given, titles
         self.points = points_of(self.given["structure"]) if "structure" in self.given else []
         self.decisions = [self._about_point(point) for point in self.points if point.differs]
         if not self.points:
@@ -92,6 +93,10 @@ class Differences:
             if choices.get(decision.key) == str(number)
         }
 
+    def _sources(self, versions: Iterable[Any], wanted: Any) -> list[str]:
+        positions = (position for position, each in enumerate(versions) if each == wanted)
+        return [self.titles[each] if self.titles else letter(each) for each in positions]
+
     def _about_task(self, name: str, names: Mapping[int, str]) -> Decision:
         task, answers = TASKS[name], self.given[name]
         meanings = [task.comparable(answer) for answer in answers]
@@ -99,7 +104,7 @@ class Differences:
         for meaning in dict.fromkeys(meanings):
             answer = answers[meanings.index(meaning)]
             options.append(
-                Option(answer, _letters(meanings, meaning), task.describe(answer, names))
+                Option(answer, self._sources(meanings, meaning), task.describe(answer, names))
             )
         return Decision(name, str(task.title), options)
 
@@ -116,7 +121,9 @@ class Differences:
 
     def _links(self, point: Point, version: Version) -> Option:
         links = [f"{RELATIONS[link.label]} “{self._quote(link.target)}”" for link in version]
-        return Option(version, _letters(point.versions, version), "; ".join(links) or _("No link"))
+        return Option(
+            version, self._sources(point.versions, version), "; ".join(links) or _("No link")
+        )
 
     def _components(self, point: Point, version: Version) -> Option:
         text, (_stretch, start, end) = self.item.text, point.place
@@ -134,4 +141,4 @@ class Differences:
         after = after.rpartition(" ")[0] + "…" if len(after) == CONTEXT else after
         runs.append(Run(text[start:end] + after))
         title = " + ".join(run.tag for run in runs if run.tag) or _("Not a component")
-        return Option(version, _letters(point.versions, version), title, runs)
+        return Option(version, self._sources(point.versions, version), title, runs)

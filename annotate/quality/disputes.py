@@ -12,12 +12,13 @@ from django.utils.translation import gettext as _
 
 from annotate.accounts.models import User
 from annotate.corpus.models import Membership, Project
+from annotate.corpus.models.items import visible
 from annotate.errors import Refusal
 from annotate.jobs.models import Job
 from annotate.jobs.services import enqueue
 from annotate.labels.models import FinalLabel
 from annotate.labels.policy import lock_item
-from annotate.quality.deciding import check_impartial, set_final_labels
+from annotate.quality.deciding import set_final_labels
 from annotate.quality.models import Dispute
 
 CHUNK = 500
@@ -72,16 +73,20 @@ def open_disputes(project: Project) -> QuerySet[Dispute]:
     stands = FinalLabel.objects.filter(
         item=OuterRef("item"), task=OuterRef("task"), decided_at=OuterRef("label_decided_at")
     )
-    disputes = Dispute.objects.filter(Exists(stands), item__project=project, kept_at=None)
+    disputes = Dispute.objects.filter(Exists(stands), visible(project, "item__"), kept_at=None)
     return disputes.order_by("-confidence", "pk")
 
 
-@transaction.atomic
-def resolve(dispute: Dispute, *, take_models_answer: bool, by: Membership) -> None:
-    item = lock_item(dispute.item_id, by.project)
-    if not open_disputes(by.project).filter(pk=dispute.pk).exists():
+def check_open(dispute: Dispute, project: Project) -> None:
+    if not open_disputes(project).filter(pk=dispute.pk).exists():
         raise Refusal(_("This label has been reviewed or changed in the meantime."))
-    check_impartial(by, item)
-    if not (take_models_answer and set_final_labels(item, {dispute.task: dispute.answer}, by=by)):
+
+
+@transaction.atomic
+def resolve(dispute: Dispute, answers: Any, *, by: Membership) -> None:
+    """Make `answers`, by task, final. If the disputed label stays as it was, it counts as kept."""
+    item = lock_item(dispute.item_id, by.project)
+    check_open(dispute, by.project)
+    if dispute.task not in {label.task for label in set_final_labels(item, answers, by=by)}:
         dispute.kept_by, dispute.kept_at = by.person, timezone.now()
         dispute.save()

@@ -9,6 +9,9 @@ from annotate.corpus.models import Project
 from annotate.quality.models.pay import DIGITS, PLACES
 from annotate.quality.validation import LARGEST_SAMPLE
 
+# Drawn at once, within a request.
+MOST_GOLD = 500
+
 
 class PercentField(forms.FloatField):
     """Shows a share as a percentage."""
@@ -79,6 +82,10 @@ class WorkflowForm(forms.ModelForm):
                 "All their work is inspected until a manager signs them off."
             ),
         }
+
+
+class GoldForm(forms.Form):
+    count = forms.IntegerField(label=_("Items to make gold"), min_value=1, max_value=MOST_GOLD)
 
 
 class ValidationForm(forms.Form):

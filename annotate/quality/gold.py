@@ -14,10 +14,11 @@ from annotate.corpus.models import Item, Membership, Project
 from annotate.corpus.signals import items_added
 from annotate.errors import Refusal
 from annotate.labels.assignments import assign
-from annotate.labels.models import Assignment, FinalLabel
+from annotate.labels.models import Annotation, Assignment, FinalLabel
 from annotate.labels.policy import lock_item, settle
 from annotate.labels.tasks import tasks_asked
 from annotate.quality.answers import answers_of, final_answers
+from annotate.quality.correctness import with_outcome
 from annotate.quality.models import ItemEvent
 from annotate.quality.scoring import scores
 
@@ -57,9 +58,41 @@ def assign_hidden_check(membership: Membership) -> Assignment | None:
     return None
 
 
-@transaction.atomic
 def set_gold(item: Item, is_gold: bool, *, by: User) -> None:
-    item = lock_item(item.pk, item.project)
+    _set_gold(item.pk, item.project, is_gold, by)
+    # A finished item has no suggestions, and now needs them again.
+    items_added.send(Project, project=item.project)
+
+
+def gold_candidates(project: Project) -> QuerySet[Item]:
+    """Finished train items whose labels rest on more than one person's unchecked word."""
+    labels = FinalLabel.objects.filter(item=OuterRef("pk"), task__in=project.tasks)
+    answers = with_outcome(Annotation.objects.independent().filter(item=OuterRef("pk")))
+    return Item.objects.of(project).filter(
+        Exists(labels),
+        ~Exists(answers.filter(is_checked=False)),
+        is_gold=False,
+        status=Item.Status.DONE,
+        split=Item.Split.TRAIN,
+    )
+
+
+def draw_gold(project: Project, count: int, *, by: User) -> None:
+    """Make that many of the candidates gold, at random."""
+    item_ids = list(gold_candidates(project).values_list("pk", flat=True))
+    if len(item_ids) < count:
+        raise Refusal(
+            _("Finished train items with an imported or checked label: only %(count)d.")
+            % {"count": len(item_ids)}
+        )
+    for item_id in sorted(random.sample(item_ids, count)):
+        _set_gold(item_id, project, True, by)
+    items_added.send(Project, project=project)
+
+
+@transaction.atomic
+def _set_gold(item_id: int, project: Project, is_gold: bool, by: User) -> None:
+    item = lock_item(item_id, project)
     if item.is_gold == is_gold:
         return
     if is_gold and not item.final_labels.filter(task__in=item.project.tasks).exists():
@@ -69,8 +102,6 @@ def set_gold(item: Item, is_gold: bool, *, by: User) -> None:
     kind = ItemEvent.Kind.MADE_GOLD if is_gold else ItemEvent.Kind.MADE_ORDINARY
     ItemEvent.objects.create(item=item, kind=kind, person=by)
     settle(item)
-    # A finished item has no suggestions, and now needs them again.
-    items_added.send(Project, project=item.project)
 
 
 @dataclass(frozen=True)

@@ -27,6 +27,12 @@ def awaiting_inspection(project: Project) -> QuerySet[Assignment]:
     return Assignment.objects.filter(project=project, inspection=Inspection.PENDING)
 
 
+def sent_back(project: Project) -> QuerySet[Item]:
+    """Items whose work was rejected, and that still need another annotator."""
+    rejected = Assignment.objects.filter(project=project, inspection=Inspection.REJECTED)
+    return Item.objects.of(project).filter(pk__in=rejected.values("item"), status=Item.Status.OPEN)
+
+
 def to_inspect(manager: Membership) -> QuerySet[Assignment]:
     """Others' work, oldest first."""
     in_hand = Assignment.objects.filter(

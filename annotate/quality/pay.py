@@ -119,6 +119,15 @@ def payable(assignments: QuerySet[Assignment]) -> QuerySet[Assignment]:
     return wholly_correct(unpaid.exclude(method=Assignment.Method.IMPORT))
 
 
+def work_paid(project: Project, period_id: int | None) -> QuerySet[Assignment]:
+    """The work behind a closed period's statement, or with None the open one's."""
+    work = Assignment.objects.filter(project=project)
+    if period_id:
+        return work.filter(payment__period=period_id)
+    first = project.pay_rates.first()
+    return payable(work.filter(finished_at__gte=first.starts_at)) if first else work.none()
+
+
 def _by_rate(
     rates: list[PayRate], work: QuerySet[Assignment]
 ) -> Iterator[tuple[Decimal, QuerySet[Assignment]]]:

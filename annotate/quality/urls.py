@@ -58,6 +58,7 @@ _in_project = [
     path("work/feedback/", people.own_feedback, name="feedback"),
     path("work/pay/", paying.own, name="my_pay"),
     path("settings/workflow/", settings.workflow, name="settings"),
+    path("settings/workflow/gold/", settings.gold, name="add_gold"),
     path("settings/delete/", settings.delete_project, name="delete_project"),
 ]
 urlpatterns = [path("projects/<slug:slug>/", include(_in_project))]

@@ -17,7 +17,7 @@ from annotate.errors import Refusal
 from annotate.labels.assignments import assign, release
 from annotate.labels.models import Assignment, FinalLabel
 from annotate.labels.policy import lock_item
-from annotate.labels.tasks import tasks_asked
+from annotate.labels.tasks import TASKS, tasks_asked
 from annotate.labels.tasks.base import one_of
 from annotate.quality.answers import answers_of, final_answers
 from annotate.quality.deciding import check_impartial, set_final_labels
@@ -164,7 +164,7 @@ def estimate(entries: Iterable[ValidationItem], population: int) -> Estimate:
     ]
     errors = sum(any(miss.values()) for miss in misses)
     by_task = {}
-    for task in dict.fromkeys(task for miss in misses for task in miss):
+    for task in (task for task in TASKS if any(task in miss for miss in misses)):
         wrong = [miss[task] > 0 for miss in misses if task in miss]
         # Not every item has every task, so only a task that all had is known to have this many.
         among = population if len(wrong) == len(misses) else None
@@ -174,7 +174,7 @@ def estimate(entries: Iterable[ValidationItem], population: int) -> Estimate:
         sum(entry.differs and not entry.ruling for entry in labelled),
         proportion(errors, len(labelled), population=population),
         by_task,
-        mean([fmean(miss.values()) for miss in misses]),
+        mean([fmean(miss.values()) for miss in misses], bounds=(0, 1)),
     )
 
 

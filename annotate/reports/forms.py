@@ -53,6 +53,10 @@ def _day(label: Any) -> forms.DateField:
     )
 
 
+def _record(label: Any) -> forms.IntegerField:
+    return forms.IntegerField(label=label, required=False, min_value=1, max_value=2**62)
+
+
 class ScopeForm(forms.Form):
     person = _choice(_("Person"))
     topic = _choice(_("Topic"))
@@ -98,11 +102,11 @@ class ItemForm(ScopeForm):
     # Set by the links under figures.
     task = _choice(_("Task"), [(name, task.title) for name, task in TASKS.items()])
     label = _Labels(label=_("Label"), required=False)
-    partner = forms.IntegerField(
-        label=_("Shared with"), required=False, min_value=1, max_value=2**62
-    )
+    partner = _record(_("Shared with"))
     group = _choice(_("Group"), [(group, group) for group in GROUPS])
     components = forms.IntegerField(label=_("Components"), required=False, min_value=0)
+    period = _record(_("Pay period"))
+    sample = _record(_("Sample"))
 
     def __init__(self, query: QueryDict, names: Names, kept_columns: list[str]) -> None:
         super().__init__(query, names)

@@ -12,6 +12,9 @@ from annotate.corpus.models import Item, Project
 from annotate.exchange.kept_columns import with_value
 from annotate.labels.models import Assignment
 from annotate.quality.correctness import Outcome, with_outcome
+from annotate.quality.disputes import open_disputes
+from annotate.quality.models import ValidationItem
+from annotate.quality.pay import work_paid
 from annotate.reports import steering
 from annotate.reports.agreement import compared_answers, marked_texts, shared_items
 from annotate.reports.annotators import VERDICTS
@@ -38,6 +41,8 @@ class ItemFilter:
     partner: int | None = None
     group: str = ""
     components: int | None = None
+    period: int | None = None
+    sample: int | None = None
 
 
 Ids = QuerySet | Iterable[int]
@@ -146,6 +151,30 @@ def _misleading(*outcomes: bool) -> Select:
     }
 
 
+def _paid(project: Project, wanted: ItemFilter) -> Ids:
+    return (work_paid(project, wanted.period) & wanted.scope.assignments(project)).values("item")
+
+
+def _model_disputes(project: Project, wanted: ItemFilter) -> Ids:
+    return open_disputes(project).filter(item__in=wanted.scope.items(project)).values("item")
+
+
+def _is_error(entry: ValidationItem, task: str) -> bool:
+    return entry.is_error and (not task or (entry.scores or {}).get(task, 1) < 1)
+
+
+def _validated(*, only_errors: bool) -> Select:
+    def select(project: Project, wanted: ItemFilter) -> Ids:
+        entries = ValidationItem.objects.filter(
+            validation__project=project, item__in=wanted.scope.items(project), scores__isnull=False
+        )
+        if wanted.sample:
+            entries = entries.filter(validation=wanted.sample)
+        return {each.item_id for each in entries if not only_errors or _is_error(each, wanted.task)}
+
+    return select
+
+
 SELECTIONS: dict[str, tuple[str | Promise, Select]] = {
     "to_label": (_("All but gold items"), _items(is_gold=False)),
     "gold": (_("Gold items"), _items(is_gold=True)),
@@ -164,4 +193,8 @@ SELECTIONS: dict[str, tuple[str | Promise, Select]] = {
     "beside_model": (_("Compared with the model"), _beside_model),
     "misleading": (_("Gold, with a wrong suggestion"), _misleading(True, False)),
     "misled": (_("Gold, wrong suggestion accepted"), _misleading(True)),
+    "model_disputes": (_("Disputed by a model"), _model_disputes),
+    "validated": (_("Labelled afresh"), _validated(only_errors=False)),
+    "validation_errors": (_("Found wrong in validation"), _validated(only_errors=True)),
+    "payable": (_("Earning pay"), _paid),
 }

@@ -43,7 +43,8 @@ _SHARES = {
         "Where both marked the same spans, %(share)s of relations match."
     ),
 }
-# Each band's upper end. Kappas follow Landis and Koch; alphas follow Krippendorff.
+# Each band's upper end, for a figure shown with two decimals.
+# Kappas follow Landis and Koch; alphas follow Krippendorff.
 _KAPPA_BANDS = [
     (0.005, _("No better than chance.")),
     (0.205, _("Slight agreement beyond chance.")),
@@ -53,8 +54,8 @@ _KAPPA_BANDS = [
     (2.0, _("Almost perfect agreement.")),
 ]
 _ALPHA_BANDS = [
-    (0.667, _("Too low to rely on: clarify the guidelines.")),
-    (0.8, _("Enough for tentative conclusions.")),
+    (0.665, _("Too low to rely on, by Krippendorff’s stricter scale: clarify the guidelines.")),
+    (0.795, _("Enough for tentative conclusions.")),
     (2.0, _("Reliable.")),
 ]
 FEW_ITEMS = 30

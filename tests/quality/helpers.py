@@ -2,11 +2,26 @@ from concurrent.futures import ThreadPoolExecutor
 from threading import Barrier
 
 from django.db import connection
+from django.urls import reverse
 
 from annotate.errors import Refusal
 from annotate.labels.models import FinalLabel
 from annotate.labels.policy import decide
 from tests.factories import ESSAY, concept, label_next, make_item, make_member, span
+
+
+class Visitor:
+    def __init__(self, member, client):
+        self.member, self.project, self.client = member, member.project, client
+
+    def url(self, name, *arguments):
+        return reverse(f"quality:{name}", args=[self.project.slug, *arguments])
+
+    def get(self, name, *arguments, **query):
+        return self.client.get(self.url(name, *arguments), query, follow=True)
+
+    def post(self, name, *arguments, **fields):
+        return self.client.post(self.url(name, *arguments), fields, follow=True)
 
 
 def make_final(project, name="Dignidad", **fields):

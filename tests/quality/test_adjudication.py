@@ -8,6 +8,7 @@ from annotate.labels.tasks import TASKS
 from annotate.quality import handlers
 from annotate.quality.adjudication import (
     adjudicate,
+    answers_in,
     differing_answers,
     fingerprint,
     next_adjudication,
@@ -112,7 +113,7 @@ def test_only_the_task_that_differs_needs_a_decision():
     item = make_item(project)
     for mode in ("fact", "value"):
         label_next(make_member(project), concept=concept(project, "Dignidad"), mode={"mode": mode})
-    differences = Differences(item, differing_answers(item))
+    differences = Differences(item, answers_in(differing_answers(item)))
     assert differences.answers({}) is None
     adjudicate(item, differences.answers({"mode": "2"}), by=make_member(project))
     assert final_answers(item)["mode"] == {"mode": "value"}
@@ -133,7 +134,7 @@ def is_final(item, answer):
 
 def test_in_an_essay_only_the_spans_and_links_that_differ_need_a_decision():
     project, item = essay_project([essay_answer(), essay_answer(major="Claim", side="attacks")])
-    differences = Differences(item, differing_answers(item))
+    differences = Differences(item, answers_in(differing_answers(item)))
     component, link = differences.decisions
     assert [option.title for option in component.options] == ["Major claim", "Claim"]
     assert (link.quote, differences.agreed) == ("Their shade lowers the heat", 2)

@@ -85,7 +85,7 @@ def test_a_manager_runs_the_studys_process_from_the_preset_to_pay(page_as):
     page.get_by_role("table").get_by_role("link").click()
     expect(page.locator("[data-figure=error]")).to_contain_text("50.0%")
     assert_accessible(page)
-    click(page, "The final label was right", "button")
+    press(page, "1")
     expect(page.locator("[data-figure=error]")).to_have_text(re.compile(r"^0\.0%"))
 
     click(page, "People")

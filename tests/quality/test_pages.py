@@ -1,35 +1,32 @@
+import html
 import json
+import re
 from decimal import Decimal
 
 import pytest
-from django.urls import reverse
 
 from annotate.corpus.models import Project
 from annotate.labelling.queue import next_assignment
 from annotate.labels.models import Assignment, Question
+from annotate.labels.submitting import submit
 from annotate.quality import pay, validation
 from annotate.quality.adjudication import next_adjudication
 from annotate.quality.history import history_of
 from annotate.quality.inspection import give_verdict
 from annotate.quality.workflows import PRESETS
 from tests.factories import concept, make_item, make_member, make_project
-from tests.quality.helpers import disagree, final_concept, make_final, make_gold, say, status
+from tests.quality.helpers import (
+    Visitor,
+    disagree,
+    final_concept,
+    make_final,
+    make_gold,
+    say,
+    status,
+)
+from tests.reports.scenes import listed
 
 pytestmark = pytest.mark.django_db
-
-
-class Visitor:
-    def __init__(self, member, client):
-        self.member, self.project, self.client = member, member.project, client
-
-    def url(self, name, *arguments):
-        return reverse(f"quality:{name}", args=[self.project.slug, *arguments])
-
-    def get(self, name, *arguments, **query):
-        return self.client.get(self.url(name, *arguments), query, follow=True)
-
-    def post(self, name, *arguments, **fields):
-        return self.client.post(self.url(name, *arguments), fields, follow=True)
 
 
 @pytest.fixture
@@ -50,7 +47,15 @@ def configure(project, **settings):
 
 def test_an_empty_projects_pages_open(manager):
     lists = ["review", "differences", "questions", "disputes", "validations", "standing", "pay"]
-    for name in [*lists, "settings", "delete_project", "mistakes", "feedback", "my_pay"]:
+    for name in [
+        *lists,
+        "settings",
+        "add_gold",
+        "delete_project",
+        "mistakes",
+        "feedback",
+        "my_pay",
+    ]:
         assert manager.get(name).status_code == 200, name
     for name in ["inspect_next", "adjudicate_next", "validate_next"]:
         assert "waiting for you" in manager.get(name).text, name
@@ -236,3 +241,50 @@ def test_a_project_is_deleted_only_when_its_name_is_typed(manager):
     assert "To delete this project" in manager.post("delete_project", slug="no").text
     assert "is deleted" in manager.post("delete_project", slug=manager.project.slug).text
     assert not Project.objects.exists()
+
+
+def behind(visitor, page):
+    """The items behind each link from the page to the list of items, by the link's words."""
+    links = re.findall(r'<a href="([^"]*/items/\?[^"]*)">([^<]*)</a>', page.text)
+    return [(words, listed(visitor.client, html.unescape(link))) for link, words in links]
+
+
+def test_a_statements_count_leads_to_the_items_that_earned_it(manager):
+    project = configure(manager.project, inspection_share=1)
+    annotator, items = make_member(project), [make_item(project) for _ in range(4)]
+    manager.post("set_rate", amount="0.15", currency="USD")
+    work = [say(annotator, "Dignidad") for _ in items]
+    for each in work[:2]:
+        give_verdict(each, "approved", by=manager.member)
+    pay.close_period(project, by=manager.member.person)
+    give_verdict(work[2], "approved", by=manager.member)
+    give_verdict(work[0], "rejected", by=manager.member, reason="On second thoughts")
+    keys = [item.key for item in items]
+    assert behind(manager, manager.get("pay")) == [("1", keys[2:3]), ("2", keys[:2])]
+    sent_back = ("1 rejected item waits for another annotator", keys[:1])
+    assert behind(manager, manager.get("review")) == [sent_back]
+
+
+def test_an_error_rate_leads_to_the_items_that_count_as_errors(manager):
+    project = manager.project
+    right, wrong, kept = (make_final(project, name) for name in ("Justicia", "Respeto", "Libertad"))
+    sample = validation.start_validation(project, 3, by=manager.member.person)
+    while work := validation.next_validation(manager.member):
+        submit(work, {"concept": concept(project, "Justicia")}, by=manager.member)
+    page = manager.post("rule", sample.entries.get(item=kept).pk, ruling="kept")
+    assert behind(manager, page) == [
+        ("33.3%", [wrong.key]),
+        ("3", [right.key, wrong.key, kept.key]),
+    ]
+
+
+def test_gold_is_drawn_only_from_train_items_with_a_checked_label(manager):
+    project = manager.project
+    imported, _held_out = make_final(project), make_final(project, split="test")
+    annotator, _unchecked, approved = make_member(project), make_item(project), make_item(project)
+    say(annotator, "Dignidad")
+    give_verdict(say(annotator, "Dignidad"), "approved", by=manager.member)
+    make_item(project)
+    assert "only 2" in manager.post("add_gold", count=3).text
+    page = manager.post("add_gold", count=2)
+    assert [row.item for row in page.context["rows"]] == [imported, approved]

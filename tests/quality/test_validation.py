@@ -101,7 +101,8 @@ def test_a_disputed_label_is_kept_for_good_or_replaced(project, manager):
     kept, replaced = make_final(project), make_final(project)
     assert search(project, {kept: 0.9, replaced: 0.99}) == [replaced, kept]
     for dispute in disputes.open_disputes(project):
-        disputes.resolve(dispute, take_models_answer=dispute.item == replaced, by=manager)
+        name = "Justicia" if dispute.item == replaced else "Dignidad"
+        disputes.resolve(dispute, {"concept": concept(project, name)}, by=manager)
     assert [final_concept(item)[0] for item in (kept, replaced)] == ["Dignidad", "Justicia"]
     assert search(project, {kept: 0.9}) == []
 
@@ -112,5 +113,5 @@ def test_a_label_that_changes_during_or_after_the_search_is_not_disputed(project
     stale = disputes.open_disputes(project).get()
     set_final_labels(item, {"concept": concept(project, "Libertad")}, by=manager)
     with pytest.raises(Refusal, match="meantime"):
-        disputes.resolve(stale, take_models_answer=True, by=manager)
+        disputes.resolve(stale, {"concept": stale.answer}, by=manager)
     assert search(project, {item: 0.9}, started_at) == []

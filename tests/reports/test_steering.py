@@ -86,6 +86,8 @@ def test_a_copier_is_flagged_but_not_a_careful_person_or_one_seen_too_little(cli
     client = client_as(manager)
     response = client.get(url(project, "steering"))
     assert response.context["flagged"] == [str(copier.person)]
+    review = client.get(f"/projects/{project.slug}/review/").text
+    assert f"Flagged for accepting wrong suggestions: {copier.person}<" in review
     _, seen, accepted, _ = response.context["tables"][-1].rows[-1]
     assert (len(listed(client, seen.url)), len(listed(client, accepted.url))) == (5, 1)
 

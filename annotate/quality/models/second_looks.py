@@ -47,6 +47,10 @@ class ValidationItem(models.Model):
     def differs(self) -> bool:
         return any(score < 1 for score in (self.scores or {}).values())
 
+    @property
+    def is_error(self) -> bool:
+        return self.differs and self.ruling != self.Ruling.KEPT
+
 
 class Dispute(models.Model):
     """A confident answer from a model that never saw this final label, and that differs from it."""

@@ -57,7 +57,8 @@ def adjudicate(request: HttpRequest, membership: Membership, item_id: int) -> Ht
         adjudication.pass_over(item, by=membership)
         return redirect("quality:adjudicate_next", slug)
 
-    differences, seen = Differences(item, differing), adjudication.fingerprint(differing)
+    differences = Differences(item, adjudication.answers_in(differing))
+    seen = adjudication.fingerprint(differing)
     # Option numbers mean nothing once the answers that they counted have changed.
     choices = request.POST.dict() if request.POST.get("seen") == seen else {}
     draft = differences.draft(choices) if "edit" in request.POST else None

@@ -5,11 +5,32 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from annotate.corpus.access import manager_view
-from annotate.corpus.models import Membership
+from annotate.corpus.models import Membership, Project
+from annotate.errors import Refusal
 from annotate.quality import disputes
 from annotate.quality.answers import Column, final_answers
+from annotate.quality.deciding import is_party
+from annotate.quality.decisions import Differences
 from annotate.quality.models import Dispute
-from annotate.quality.views.reading import number_in, page_of
+from annotate.quality.standing import is_only_manager
+from annotate.quality.views.reading import item_in, number_in, page_of
+
+
+def _columns(dispute: Dispute) -> list[Column]:
+    task = dispute.task
+    return [
+        Column(_("Final label"), {task: final_answers(dispute.item)[task]}),
+        Column(_("The model's answer"), {task: dispute.answer}),
+    ]
+
+
+def _differences(dispute: Dispute, columns: list[Column]) -> Differences:
+    given = {dispute.task: [column.answers[dispute.task] for column in columns]}
+    return Differences(dispute.item, given, [column.title for column in columns])
+
+
+def back_to_queue(project: Project, page: int | None) -> HttpResponse:
+    return redirect(f"{reverse('quality:disputes', args=[project.slug])}?page={page or 1}")
 
 
 @manager_view
@@ -18,13 +39,19 @@ def queue(request: HttpRequest, membership: Membership) -> HttpResponse:
     if request.method == "POST":
         disputes.request_search(project, by=membership.person)
         return redirect("quality:disputes", project.slug)
-    page = page_of(request, disputes.open_disputes(project).select_related("item"), 1)
+    page = page_of(request, disputes.open_disputes(project), 1)
     context = {"page": page, "search": disputes.latest_search(project)}
     for dispute in page:
-        task = dispute.task
-        final = Column(_("Final label"), {task: final_answers(dispute.item)[task]})
-        context["dispute"] = dispute
-        context["columns"] = [final, Column(_("The model's answer"), {task: dispute.answer})]
+        dispute.item = item_in(membership, dispute.item_id)
+        columns = _columns(dispute)
+        context |= {
+            "dispute": dispute,
+            "item": dispute.item,
+            "columns": columns,
+            "decisions": [(each, None) for each in _differences(dispute, columns).decisions],
+            "is_party": is_party(membership, dispute.item),
+            "is_only_manager": is_only_manager(membership),
+        }
     return render(request, "quality/disputes.html", context)
 
 
@@ -33,6 +60,9 @@ def queue(request: HttpRequest, membership: Membership) -> HttpResponse:
 def resolve(request: HttpRequest, membership: Membership, dispute_id: int) -> HttpResponse:
     project = membership.project
     dispute = get_object_or_404(Dispute, item__project=project, pk=dispute_id)
-    disputes.resolve(dispute, take_models_answer="take" in request.POST, by=membership)
-    page = number_in(request.POST, "page") or 1
-    return redirect(f"{reverse('quality:disputes', args=[project.slug])}?page={page}")
+    disputes.check_open(dispute, project)
+    answers = _differences(dispute, _columns(dispute)).answers(request.POST.dict())
+    if answers is None:
+        raise Refusal(_("Make a choice for every difference."))
+    disputes.resolve(dispute, answers, by=membership)
+    return back_to_queue(project, number_in(request.POST, "page"))

@@ -32,6 +32,7 @@ def review(request: HttpRequest, membership: Membership) -> HttpResponse:
         "to_inspect": sum(counts.values()) - counts.get(membership.person_id, 0),
         "own_waiting": counts.get(membership.person_id, 0),
         "authors": [(a, counts[a.person_id]) for a in authors if a != membership],
+        "sent_back": inspection.sent_back(project).count(),
         "may_waive": inspection.waivable(membership).exists(),
         "disputed": adjudication.disputed(project).count(),
         "may_adjudicate": adjudication.to_adjudicate(membership).exists(),
@@ -39,6 +40,7 @@ def review(request: HttpRequest, membership: Membership) -> HttpResponse:
         "disputes": disputes.open_disputes(project).count(),
         "has_searched": disputes.latest_search(project) is not None,
         "to_validate": validation.to_validate(membership).count(),
+        "latest": latest,
         "estimate": latest and validation.estimate_of(latest),
         **_people(membership),
     }

@@ -8,11 +8,12 @@ from annotate.corpus.access import manager_view
 from annotate.corpus.models import Item, Membership
 from annotate.labels.models import Assignment
 from annotate.labels.tasks import TASKS, tasks_asked
-from annotate.quality import deciding, erasing, gold
+from annotate.quality import deciding, disputes, erasing, gold
 from annotate.quality.answers import Column, answers_of, final_answers
 from annotate.quality.history import history_of
 from annotate.quality.standing import is_only_manager
-from annotate.quality.views.reading import item_in, posted_answers
+from annotate.quality.views.disputed import back_to_queue
+from annotate.quality.views.reading import item_in, number_in, posted_answers
 
 
 def _erased_or_not(membership: Membership, item_id: int) -> Item:
@@ -48,6 +49,11 @@ def show(request: HttpRequest, membership: Membership, item_id: int) -> HttpResp
 @manager_view
 def set_final(request: HttpRequest, membership: Membership, item_id: int) -> HttpResponse:
     item = item_in(membership, item_id)
+    # Set when the manager came from the queue of disputed labels, and should return to it.
+    dispute = item.disputes.filter(pk=number_in(request.GET, "dispute") or 0).first()
+    if request.method == "POST" and dispute:
+        disputes.resolve(dispute, posted_answers(request), by=membership)
+        return back_to_queue(item.project, number_in(request.GET, "page"))
     if request.method == "POST":
         changed = deciding.set_final_labels(item, posted_answers(request), by=membership)
         messages.success(
@@ -56,11 +62,12 @@ def set_final(request: HttpRequest, membership: Membership, item_id: int) -> Htt
         return redirect("quality:item", membership.project.slug, item.pk)
     deciding.check_impartial(membership, item)
     final = final_answers(item)
-    asked = {task.name for task in tasks_asked(item.project, item)}
+    asked = {task.name for task in tasks_asked(item.project, item)} | final.keys()
     context = {
         "item": item,
-        "tasks": [task for task in TASKS if task in asked or task in final],
+        "tasks": [dispute.task] if dispute else [task for task in TASKS if task in asked],
         "answers": final,
+        "dispute": dispute,
         "is_party": deciding.is_party(membership, item),
         "is_only_manager": is_only_manager(membership),
     }

@@ -1,6 +1,7 @@
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from annotate.corpus.access import manager_view
@@ -8,8 +9,8 @@ from annotate.corpus.models import Item, Membership, Project
 from annotate.errors import Refusal
 from annotate.labels.reconfiguring import change_settings
 from annotate.quality.deleting import request_deletion
-from annotate.quality.forms import WorkflowForm
-from annotate.quality.gold import gold_items
+from annotate.quality.forms import MOST_GOLD, GoldForm, WorkflowForm
+from annotate.quality.gold import draw_gold, gold_candidates, gold_items
 from annotate.quality.workflows import PRESETS, apply_preset
 
 
@@ -28,6 +29,21 @@ def workflow(request: HttpRequest, membership: Membership) -> HttpResponse:
         return render(request, "quality/settings.html", context)
     messages.success(request, _("The settings are saved."))
     return redirect("quality:settings", project.slug)
+
+
+@manager_view
+def gold(request: HttpRequest, membership: Membership) -> HttpResponse:
+    project, form = membership.project, GoldForm(request.POST or None)
+    if form.is_valid():
+        try:
+            draw_gold(project, form.cleaned_data["count"], by=membership.person)
+            messages.success(request, _("The items are gold now. Check their answers below."))
+            return redirect(f"{reverse('reports:items', args=[project.slug])}?show=gold")
+        except Refusal as refusal:
+            form.add_error("count", str(refusal))
+    candidates = gold_candidates(project).count()
+    form.initial["count"] = min(2 * project.qualification_items, candidates // 2, MOST_GOLD) or 1
+    return render(request, "quality/gold.html", {"form": form, "candidates": candidates})
 
 
 @manager_view

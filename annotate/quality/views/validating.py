@@ -1,6 +1,7 @@
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
@@ -36,20 +37,27 @@ def results(request: HttpRequest, membership: Membership, validation_id: int) ->
     if request.method == "POST":
         validation.close_validation(sample)
         return redirect("quality:validation", project.slug, sample.pk)
-    entries = list(sample.entries.order_by("pk"))
+    entries = list(sample.entries.select_related("item").defer("item__text").order_by("pk"))
     estimate = validation.estimate(entries, sample.population)
-    differing = sorted((e for e in entries if e.differs), key=lambda entry: bool(entry.ruling))
+    differing = sorted((e for e in entries if e.differs), key=_needs_no_ruling)
     page = page_of(request, differing, 5 if project.has_essays else 20)
+    items_url = f"{reverse('reports:items', args=[project.slug])}?sample={sample.pk}"
     context = {
         "sample": sample,
         "size": len(entries),
         "estimate": estimate,
-        "by_task": [(TASKS[task].title, rate) for task, rate in estimate.by_task.items()],
+        "by_task": [(TASKS[task], rate) for task, rate in estimate.by_task.items()],
         "to_validate": validation.to_validate(membership).filter(validation=sample).count(),
+        "errors_url": f"{items_url}&show=validation_errors",
+        "validated_url": f"{items_url}&show=validated",
         "page": page,
         "differences": [(entry, _columns(entry)) for entry in page],
     }
     return render(request, "quality/validation.html", context)
+
+
+def _needs_no_ruling(entry: ValidationItem) -> bool:
+    return bool(entry.ruling or entry.item.erased_at)
 
 
 def _columns(entry: ValidationItem) -> list[Column]:

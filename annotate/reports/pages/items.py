@@ -5,7 +5,7 @@ from itertools import islice
 from typing import Any
 
 from django.core.paginator import Paginator
-from django.db.models import QuerySet
+from django.db.models import Case, QuerySet, When
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import render
 from django.utils.translation import gettext as _
@@ -22,6 +22,7 @@ from annotate.reports.items import ItemFilter, find_items
 from annotate.reports.wording import Names
 
 PER_PAGE = 50
+_TASK_ORDER = Case(*(When(task=task, then=place) for place, task in enumerate(TASKS)))
 
 
 @dataclass(frozen=True)
@@ -69,6 +70,8 @@ def _narrowing(request: HttpRequest, wanted: ItemFilter, names: Names) -> list[d
         "group": groups.get(wanted.group),
         "components": wanted.components is not None
         and _("Components: %(count)d") % {"count": wanted.components},
+        "period": wanted.period and _("In one closed period"),
+        "sample": wanted.sample and _("In one sample"),
     }
     found = []
     for name, text in words.items():
@@ -81,7 +84,7 @@ def _narrowing(request: HttpRequest, wanted: ItemFilter, names: Names) -> list[d
 
 def _final_labels(page: Sequence[Item], names: Names) -> dict[int, dict[str, str]]:
     described: dict[int, dict[str, str]] = defaultdict(dict)
-    labels = FinalLabel.objects.filter(item__in=[item.pk for item in page]).order_by("task")
+    labels = FinalLabel.objects.filter(item__in=[item.pk for item in page]).order_by(_TASK_ORDER)
     for item, task, answer in labels.values_list("item", "task", "answer"):
         described[item][task] = TASKS[task].describe(answer, names.concepts)
     return described
@@ -89,7 +92,7 @@ def _final_labels(page: Sequence[Item], names: Names) -> dict[int, dict[str, str
 
 def _rows(page: Sequence[Item], names: Names) -> list[Row]:
     said: dict[int, dict[int, list[str]]] = defaultdict(lambda: defaultdict(list))
-    answers = Annotation.objects.filter(item__in=page).order_by("assignment", "task")
+    answers = Annotation.objects.filter(item__in=page).order_by("assignment", _TASK_ORDER)
     for item, author, task, answer in answers.values_list("item", "author", "task", "answer"):
         said[item][author].append(TASKS[task].describe(answer, names.concepts))
     finals = _final_labels(page, names)

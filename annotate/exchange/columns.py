@@ -87,7 +87,11 @@ def is_own_export(names: Sequence[str]) -> bool:
 
 
 def _key(name: str) -> str:
-    return fold(name[:200]).replace(" ", "")
+    return fold(name[:200].rstrip(" *")).replace(" ", "")  # A star marks a required field.
+
+
+def is_weak(name: str) -> bool:
+    return _key(name) in _WEAK
 
 
 def candidates(

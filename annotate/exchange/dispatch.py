@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import zip_longest
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -28,6 +29,8 @@ from annotate.exchange.values import as_object, as_text
 from annotate.exchange.wording import _
 
 _TABLES = {".csv", ".tsv", ".tab", ".xlsx", ".xlsm"}
+# Tagged tokens are often saved under these endings too.
+_TABS = {".tsv", ".tab"}
 _JSON = {".json", ".jsonl", ".ndjson"}
 _CONLL = {".conll", ".conllu", ".bio", ".iob", ".iob2"}
 _MARKDOWN = {".md", ".markdown"}
@@ -49,7 +52,7 @@ class Dispatcher:
         self._context = context
         self._by_name = {_pair_key(source.path): source for source in sources}
         self._listed: dict[PurePosixPath, dict[str, Any]] = {}
-        self._folders_are_people = _folders_are_people(sources)
+        self._person_level = _person_level(sources)
         self._several_json = sum(source.suffix in _JSON for source in sources) > 1
         for source in sources:
             if source.path.name == MANIFEST:
@@ -92,7 +95,7 @@ class Dispatcher:
             )
         elif suffix in _JSON:
             yield from self._json(source, source.read())
-        elif suffix in _TABLES:
+        elif suffix in _TABLES and not (context.essays and suffix in _TABS):
             yield from self._table(source, source.read())
         elif context.essays:
             yield from self._essay(source)
@@ -103,7 +106,8 @@ class Dispatcher:
 
     def _essay(self, source: Source) -> Iterator[Record]:
         context, suffix = self._context, source.suffix
-        person = source.path.parent.name if self._folders_are_people else ""
+        level = self._person_level
+        person = "".join(source.path.parts[-level - 1 : -level]) if level else ""
         if suffix == ".ann":
             if (text_file := self._partner(source, ".txt")) is None:
                 name = source.path.with_suffix(".txt").name
@@ -120,10 +124,11 @@ class Dispatcher:
             if jsonl.recognises(text):
                 yield from self._json(source, source.read())
                 return
-            if suffix in _CONLL or conll.recognises(text):
+            is_table = suffix not in _MARKDOWN | _CONLL and delimited.has_header(text, ESSAYS)
+            if suffix in _CONLL or (not is_table and conll.recognises(text)):
                 yield from conll.read(source, text, context, person)
                 return
-            if suffix not in _MARKDOWN and delimited.has_header(text, ESSAYS):
+            if is_table or suffix in _TABS:
                 yield from self._table(source, source.read())
                 return
             draft = (documents.from_markdown if suffix in _MARKDOWN else documents.from_text)(text)
@@ -131,7 +136,7 @@ class Dispatcher:
         yield build_essay(draft, context, source.name)
 
     def _table(self, source: Source, data: bytes) -> Iterator[Record]:
-        context = self._context
+        context, keys = self._context, jsonl.Keys(source.name, self._context.for_side_file())
         if jsonl.recognises(data[:200].decode("utf-8", "replace")):
             yield from self._json(source, data)
             return
@@ -139,7 +144,9 @@ class Dispatcher:
             source, data, schema_for(context.options.kind), context
         ):
             try:
-                if context.essays:
+                if context.essays and (task := label_studio.from_row(cells, extra)):
+                    yield from label_studio.read(task, keys, context, name, line)
+                elif context.essays:
                     draft = draft_from_fields(cells, extra, context)
                     lead_with_title(draft)
                     yield build_essay(draft, context, name, line)
@@ -207,10 +214,19 @@ def _pair_key(path: PurePosixPath) -> tuple[PurePosixPath, str, str]:
     return path.parent, path.stem, path.suffix.lower()
 
 
-def _folders_are_people(sources: Sequence[Source]) -> bool:
-    """Whether annotations of one essay lie in several folders, as a team's do in brat."""
-    folders = defaultdict(set)
+def _person_level(sources: Sequence[Source]) -> int:
+    """How many folders up from a file its annotator is named, or 0.
+
+    Folders are people where annotations of one essay lie in several, as a team's do in brat.
+    """
+    folders = defaultdict(list)
     for source in sources:
         if source.suffix == ".ann" or source.suffix in _CONLL:
-            folders[source.path.name].add(source.path.parent.name)
-    return any(len(names) > 1 for names in folders.values())
+            folders[source.path.name].append(source.path.parent.parts[::-1])
+    levels = (
+        level
+        for namesakes in folders.values()
+        for level, names in enumerate(zip_longest(*namesakes), start=1)
+        if len(set(names)) > 1
+    )
+    return min(levels, default=0)

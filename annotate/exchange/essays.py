@@ -25,6 +25,7 @@ from annotate.exchange.values import (
 from annotate.exchange.wording import _, quote
 
 _LABEL_WITH_STANCE = re.compile(r"(.+?)[-:_ /]+(for|against)", re.IGNORECASE)
+_LIST_OF_SPANS = re.compile(r"""\[\s*(\{[^{}]*["']start(_offset)?["']|[\[(]\d+,\s*\d+,)""")
 _INSIDE_WORD = re.compile("[A-Za-zÀ-ÖØ-öø-ɏ\u0300-\u036f]{2}")
 
 
@@ -66,6 +67,8 @@ class Draft:
     links: list[Link] = field(default_factory=list)
     # How the format says that its offsets count, if it does.
     offsets: str = ""
+    # Whether it is in Arguendo's own form, whose offsets and kept columns need no second look.
+    exact: bool = False
     text_file: str = ""
     split: str = ""
     annotator: str = ""
@@ -88,6 +91,7 @@ def draft_from_fields(
             for each in _paragraph_objects(fields.get("paragraphs"))
         ],
         offsets="codepoints" if exact else context.options.offsets or "codepoints",
+        exact=exact,
         split=as_text(fields.get("split"), "split"),
         annotator=as_text(fields.get("annotator"), "annotator"),
         extra=extra,
@@ -137,6 +141,8 @@ def build_essay(draft: Draft, context: Context, file: str, line: int | None = No
     if not text.strip():
         raise FaultError(_("the file has no text") if line is None else _("there is no text"))
     labelled = not context.options.ignore_labels and (draft.annotated or bool(draft.marks))
+    if not (labelled or draft.exact or context.options.ignore_labels):
+        _refuse_unread_spans(draft.extra)
     spans, relations = _structure(draft, text, context) if labelled else ((), ())
     if paragraphs := _given_paragraphs(draft):
         before = " ".join(text[: paragraphs[0].start].split())
@@ -159,6 +165,17 @@ def build_essay(draft: Draft, context: Context, file: str, line: int | None = No
         file=file,
         line=line,
     )
+
+
+def _refuse_unread_spans(extra: Mapping[str, str]) -> None:
+    for name, value in extra.items():
+        if _LIST_OF_SPANS.match(value):
+            cause = _(
+                "the column {name} holds spans in a form that is not known: export them as JSON "
+                "from doccano or Label Studio, or keep it as text with --labels ignore",
+                name=quote(name),
+            )
+            raise FaultError(cause)
 
 
 def _given_paragraphs(draft: Draft) -> tuple[Paragraph, ...]:
@@ -258,6 +275,10 @@ def _locate(
         readings.append([_pieces(mark, way, text) for mark in marks])
         if quoted and all(readings[-1]):
             break
+    is_assumed = draft.offsets == "codepoints" and not (draft.exact or context.options.offsets)
+    if not quoted and is_assumed and not _fits_words(readings[0], text):
+        ways = offsets.countings(draft.text, quoted=False)
+        readings = [[_pieces(mark, way, text) for mark in marks] for way in ways]
     if not quoted and any(reading != readings[0] for reading in readings):
         context.report.needs_offsets = True
         raise FaultError(_ambiguity(marks, readings, ways, text))
@@ -269,6 +290,14 @@ def _locate(
     return [
         _joined(mark, pieces, draft, text, faults) for mark, pieces in zip(marks, best, strict=True)
     ]
+
+
+def _fits_words(reading: Sequence[list[Bounds]], text: str) -> bool:
+    return all(reading) and not any(
+        _cuts_word(text, start) or _cuts_word(text, end) or text[start].isspace()
+        for pieces in reading
+        for start, end in pieces
+    )
 
 
 def _cuts_word(text: str, offset: int) -> bool:

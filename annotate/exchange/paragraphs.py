@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from annotate.exchange.records import Paragraph, Span
@@ -14,6 +14,7 @@ _INNER_STOP = re.compile(r"[a-záéíóú]{3}[.!] +\S")
 _LIST_ITEM = re.compile(r"([-*•]|[0-9]{1,2}[.)])\s")
 _WIDEST_WRAP = 135
 _LONGEST_TITLE = 250
+MOST_HEADING_LINES = 6
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,20 +59,46 @@ def looks_like_title(line: str) -> bool:
     )
 
 
+def is_byline(line: str) -> bool:
+    """Whether it could be a name, a class or a date."""
+    return len(line) < 60 and not _SENTENCE_END.search(line)
+
+
 def _lines(text: str) -> list[_Line]:
     lines = []
-    after_blank = False
+    blanks: list[int] = [0]
     for match in _LINE.finditer(text):
         raw = match.group()
         if content := raw.strip():
             indent = len(raw) - len(raw.lstrip())
-            lines.append(_Line(match.start() + indent, content, indent, after_blank))
-        after_blank = not content or raw.endswith("\u2029")
+            lines.append(_Line(match.start() + indent, content, indent, blanks[-1] > 0))
+            blanks.append(0)
+        blanks[-1] += not content or raw.endswith("\u2029")
+    if _is_double_spaced(lines):
+        return [replace(line, after_blank=n > 1) for line, n in zip(lines, blanks, strict=False)]
     return lines
 
 
+def _is_double_spaced(lines: Sequence[_Line]) -> bool:
+    """Wrapped with a blank after every line, as by a doubled line end or a paste into Word."""
+    if len(lines) < 4 or not all(line.after_blank for line in lines[1:]):
+        return False
+    width = max(line.indent + len(line.text) for line in lines)
+    broken = sum(
+        not line.ends_sentence and after.text[0].islower() and _is_full(line, after, width)
+        for line, after in pairwise(lines)
+    )
+    return 30 <= width <= _WIDEST_WRAP and broken >= max(2, len(lines) / 4)
+
+
 def _lines_holding(title: str, lines: Sequence[_Line]) -> int:
+    """How many lines come before the first paragraph. A writer's name may precede the title."""
     wanted, seen = title.split(), list[str]()
+    for count, line in enumerate(lines[: min(MOST_HEADING_LINES, len(lines) - 1)], start=1):
+        if line.text.split() == wanted:
+            return count
+        if not is_byline(line.text):
+            break
     for count, line in enumerate(lines[:-1], start=1):
         seen += line.text.split()
         if len(seen) >= len(wanted):
@@ -112,15 +139,18 @@ def _wrap_width(lines: Sequence[_Line]) -> int:
     return widths[-1] if inside and inside >= len(breaks) / 3 else 0
 
 
-def _is_full(line: _Line, after: _Line, width: int) -> bool:
+def _is_full(line: _Line, after: _Line, width: int, share: float = 0.9) -> bool:
     """Whether the next word would hardly have fitted on this line."""
-    return line.indent + len(line.text) + 1 + len(after.text.split()[0]) > 0.9 * width
+    return line.indent + len(line.text) + 1 + len(after.text.split()[0]) > share * width
 
 
 def _paragraphs(lines: Sequence[_Line]) -> list[Paragraph]:
     width = _wrap_width(lines)
     spaced = any(line.after_blank for line in lines[1:])
     indented = len({line.indent for line in lines}) > 1
+    # A program wraps exactly, so that any room left on a line shows a paragraph's end.
+    inner = [(line, after) for line, after in pairwise(lines) if not line.ends_sentence]
+    share = 1 if all(_is_full(line, after, width, 1) for line, after in inner) else 0.9
     paragraphs = [Paragraph(line.start, line.end) for line in lines[:1]]
     for line, after in pairwise(lines):
         if after.after_blank or (
@@ -132,7 +162,8 @@ def _paragraphs(lines: Sequence[_Line]) -> list[Paragraph]:
         elif not width or after.indent > line.indent:
             continues = False
         else:
-            continues = spaced or indented or not line.ends_sentence or _is_full(line, after, width)
+            is_full = _is_full(line, after, width, share)
+            continues = spaced or indented or not line.ends_sentence or is_full
         start = paragraphs.pop().start if continues else after.start
         paragraphs.append(Paragraph(start, after.end))
     return paragraphs

@@ -1,8 +1,9 @@
 """Finds the header in a grid of cells and hands out its rows by role, for CSV and XLSX alike."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 from unicodedata import is_normalized
 
 from annotate.exchange import limits
@@ -12,13 +13,16 @@ from annotate.exchange.columns import (
     candidates,
     distinct_names,
     is_own_export,
+    is_weak,
 )
 from annotate.exchange.context import Context
+from annotate.exchange.names import fold
 from annotate.exchange.report import FaultError, TableLayout
 from annotate.exchange.values import storable, tidy
 from annotate.exchange.wording import _, quote, showable
 
 HEAD_ROWS = 60
+_FILE_NAME = re.compile(r"[A-Za-z0-9_.-]{0,60}")
 Line = tuple[int, list[str]]
 # A row's line, its cells by role, and its other cells by column name.
 Row = tuple[int, dict[str, str], dict[str, str]]
@@ -31,9 +35,15 @@ class Grid:
     lines: Iterable[tuple[int, list[str] | FaultError]]
     # In delimited text, a row of another length means that its cells have shifted.
     delimited: bool = False
+    # Whether it is one of several sheets.
+    has_siblings: bool = False
 
 
 class NoHeaderError(FaultError):
+    pass
+
+
+class _OtherHeaderError(FaultError):
     pass
 
 
@@ -83,13 +93,14 @@ def read_rows(grid: Grid, schema: Schema, context: Context) -> Iterator[Row]:
         len(row) > width and not "".join(row[width:]).strip() for row in body
     )
     needed = max(i for i, name in enumerate(header) if name.strip()) + 1 if any(header) else width
+    header_keys = [_plain(cell) for cell in header]
     for number, cells in chain(head, lines):
         if number <= header_line:
             continue
         try:
             if isinstance(cells, FaultError):
                 raise cells
-            if cells == header and not exact:
+            if not exact and _is_header_again(cells, header, header_keys):
                 context.report.note(_("A repeated header row was passed over."))
                 continue
             if exact or _needs_tidying(" ".join(cells)):
@@ -102,6 +113,23 @@ def read_rows(grid: Grid, schema: Schema, context: Context) -> Iterator[Row]:
             yield number, {role: values[i] for role, i in roles.items()}, extra | surplus
         except FaultError as error:
             context.report.add(error, grid.name, number)
+            if isinstance(error, _OtherHeaderError):
+                context.report.refused = True
+                return
+
+
+def _plain(cell: str) -> str:
+    return cell[:200].strip('\ufeff" ').casefold()
+
+
+def _is_header_again(cells: list[str], header: list[str], keys: list[str]) -> bool:
+    """As where files were joined. With its columns moved, the rows below would be misread."""
+    if len(header) < 2 or len(cells) != len(header) or _plain(cells[-1]) not in keys:
+        return cells == header
+    again = [_plain(cell) for cell in cells]
+    if again != keys and sorted(again) == sorted(keys):
+        raise _OtherHeaderError(_("another table starts here, with its columns in another order"))
+    return again == keys
 
 
 def _needs_tidying(text: str) -> bool:
@@ -139,10 +167,18 @@ def _find_header(
         raise NoHeaderError(_("there is no header on this line"), line=options.header_line)
     if is_own_export(head[0][1]):
         return head[0]
-    best = max(head, key=lambda line: header_score(line[1], schema, options.columns))
-    if header_score(best[1], schema, options.columns) == (0, 0):
+    scores = [header_score(cells, schema, options.columns) for _number, cells in head]
+    for index, ((before, above), (number, _cells)) in enumerate(pairwise(head), start=1):
+        roles, width = scores[index]
+        if number > before + 1:
+            if scores[index - 1] == scores[index] == (1, 1) and index == 1:
+                scores[0] = 0, 0  # A title, such as "Arguments", over a single column.
+        elif roles == 1 and not options.columns and _filled(above) >= width > 1:
+            scores[index] = 0, 0  # A row of data in which someone wrote "text".
+    if max(scores) == (0, 0):
         # Offer the first of the widest rows, so that the user can pick the columns from it.
-        return max(head[:10], key=lambda line: sum(map(bool, line[1])))
+        return max(head[:10], key=lambda line: _filled(line[1]))
+    best = head[scores.index(max(scores))]
     above = [cells for number, cells in head if number < best[0]]
     if above:
         context.report.note(
@@ -153,6 +189,10 @@ def _find_header(
             )
         )
     return best
+
+
+def _filled(cells: Sequence[str]) -> int:
+    return sum(bool(cell.strip()) for cell in cells)
 
 
 def _layout(
@@ -193,6 +233,27 @@ def _layout(
             )
         raise NoHeaderError(cause, line=line or None)
     try:
-        return names, assign_roles(shown, schema, chosen)
+        roles = assign_roles(shown, schema, chosen)
     except FaultError as error:
         raise FaultError(*error.causes, line=line) from None
+    if "text" in roles and "text" not in chosen:
+        _check_holds_texts(grid, line, names, roles, body)
+    return names, roles
+
+
+def _check_holds_texts(
+    grid: Grid, line: int, names: list[str], roles: dict[str, int], body: Sequence[list[str]]
+) -> None:
+    """Lists of marks and sheets of remarks have columns that are named like texts."""
+    name = names[column := roles["text"]]
+    values = [row[column].strip() for row in body if column < len(row)]
+    lists_essays = fold(name) in ("essay", "essays", "ensayo", "ensayos") and all(
+        _FILE_NAME.fullmatch(value) for value in values
+    )
+    if values and (lists_essays or (grid.has_siblings and is_weak(name) and len(roles) == 1)):
+        cause = _(
+            "the column {name} does not seem to hold the texts; if it does, say so with "
+            "--column text=NAME",
+            name=quote(name),
+        )
+        raise NoHeaderError(cause, line=line)

@@ -13,6 +13,13 @@ from annotate.exchange.wording import UNSTORABLE, _, quote
 _NUMBER = re.compile(r"\s*-?[0-9]{1,15}(\.0*)?\s*")
 
 
+class Written(float):
+    """A number that remembers how it was written, since the id 1.10 is not the id 1.1."""
+
+    def __init__(self, digits: str) -> None:
+        self.digits = digits
+
+
 def as_text(value: object, what: str) -> str:
     """A single value as text. Null is empty, and so is NaN, which pandas writes for it."""
     if isinstance(value, str):
@@ -21,6 +28,8 @@ def as_text(value: object, what: str) -> str:
         return ""
     if isinstance(value, list | dict):
         raise FaultError(_("{what} should be text, not {value}", what=what, value=quote(value)))
+    if isinstance(value, Written) and not value.digits.endswith(".0"):
+        return value.digits
     if isinstance(value, float) and value.is_integer() and abs(value) < 1e15:
         return str(int(value))
     return json.dumps(value)

@@ -193,8 +193,9 @@ def test_label_studios_choices_become_a_concept_and_a_mode(file):
             "1\tWe\tO\n2\tneed\tB-Claim:For\n3\tboats\tE-Claim:For\n"
             "4\tIslands\tB-Premise:2:Support\n5\t#\tI-Premise:2:Support\n",
         ),
+        ("a.tsv", "token\ttag\nneed\tB-Claim\nboats\tI-Claim\nIslands\tB-Premise\n#\tI-Premise\n"),
     ],
-    ids=["bio", "iob", "pointers"],
+    ids=["bio", "iob", "pointers", "header"],
 )
 def test_tagged_tokens_become_spans(file, name, content):
     (essay,) = read_essays(file(name, content)).check().essays
@@ -214,3 +215,58 @@ def test_a_conll_line_without_a_tag_is_a_fault(file):
 def test_offsets_that_cut_words_get_a_warning(file):
     reading = read_essays(file("a.jsonl", doccano_row(FANCY, utf16)), offsets="codepoints")
     assert "inside a word" in reading.report.note_lines()[0]
+
+
+def test_a_token_that_is_a_number_is_not_taken_for_its_position(file):
+    (essay,) = read_essays(file("a.conll", "5 ADJ B-Claim\nboats NOUN I-Claim\n")).check().essays
+    assert components(essay) == [("Claim", "5 boats")]
+
+
+def test_people_are_the_folders_that_differ_however_far_up(tmp_path):
+    for name in ("ana", "bo"):
+        brat_folder(tmp_path / "team" / name / "week1")
+    essays = read_essays(tmp_path / "team").check().essays
+    assert [essay.annotator for essay in essays] == ["ana", "bo"]
+
+
+def test_spans_in_a_plain_record_count_code_points_unless_that_cuts_words(file):
+    def record(measure):
+        label, words = COMPONENTS[1]
+        start = measure(FANCY[: FANCY.index(words)])
+        spans = [{"start": start, "end": start + len(words), "label": label}]
+        return file("a.jsonl", json_lines({"text": FANCY, "spans": spans}))
+
+    assert components(read_essays(record(len)).check().essays[0]) == COMPONENTS[1:2]
+    assert "choose one with --offsets" in messages(read_essays(record(utf16)))[0]
+    assert components(read_essays(record(utf16), offsets="utf16").essays[0]) == COMPONENTS[1:2]
+
+
+def test_label_studios_csv_export_gives_its_spans(file):
+    regions = json.dumps([{"start": 0, "end": 5, "text": "Boats", "labels": ["Claim"]}])
+    cell = regions.replace('"', '""')
+    content = f'annotation_id,annotator,id,label,text\n7,2,1,"{cell}",Boats help.\n'
+    (essay,) = read_essays(file("a.csv", content)).check().essays
+    assert (components(essay), essay.annotator) == ([("Claim", "Boats")], "label-studio-2")
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.csv", "text,label\nBoats help.,\"[[0, 5, 'Claim']]\"\n"),
+        ("a.jsonl", json_lines({"text": "Boats", "marks": [{"start_offset": 0, "end_offset": 5}]})),
+    ],
+    ids=["csv", "jsonl"],
+)
+def test_spans_in_an_unknown_form_are_not_passed_over(file, name, content):
+    assert "holds spans in a form" in messages(read_essays(file(name, content)))[0]
+    assert read_essays(file(name, content), ignore_labels=True).check().essays
+
+
+def test_label_studios_other_regions_are_read_or_refused(file):
+    def task(kind):
+        value = {"start": 0, "end": 5, "text": "Boats", kind: [["Any", "Claim"]]}
+        annotations = [{"result": [{"id": "a", "type": kind, "value": value}]}]
+        return file("a.json", json.dumps([{"data": {"text": "Boats"}, "annotations": annotations}]))
+
+    assert components(read_essays(task("taxonomy")).check().essays[0]) == [("Claim", "Boats")]
+    assert "lie in HTML" in messages(read_essays(task("hypertextlabels")))[0]

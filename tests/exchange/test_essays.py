@@ -31,6 +31,17 @@ def word_file():
     return buffer.getvalue()
 
 
+def typed_in_word(*paragraphs):
+    """Each is its text, or its text and style."""
+    document = docx.Document()
+    for each in paragraphs:
+        last = document.add_paragraph(*([each] if isinstance(each, str) else each))
+    last.add_run(" A hidden remark.").font.hidden = True
+    buffer = io.BytesIO()
+    document.save(buffer)
+    return buffer.getvalue()
+
+
 def outline(essay):
     return essay.title, [" ".join(essay.text[p.start : p.end].split()) for p in essay.paragraphs]
 
@@ -45,6 +56,12 @@ SAME_AS_CLEAN = {
     "wrapped-at-a-full-stop.txt": wrapped(36, "\n\n"),
     "wrapped-tight.txt": wrapped(50, "\n"),
     "wrapped-indented.txt": wrapped(38, "\n", initial_indent="    "),
+    "line-ends-doubled.txt": wrapped(38, "\n\n").replace("\n", "\r\r\n"),
+    "underlined.txt": ESSAY.replace("\n\n", "\n==========\n"),
+    "under-a-name.docx": typed_in_word("Class 4B", "3 May", (TITLE, "Title"), *BODY),
+    "line-break.docx": typed_in_word(f"{TITLE}\n{BODY[0]}", *BODY[1:]),
+    "a-paragraph-a-line.docx": typed_in_word(*wrapped(50, "\n").split("\n")),
+    "row.tsv": f'text\n"{ESSAY}"\n',
     "marked.md": f"# {TITLE}\n\n" + "\n\n".join(BODY).replace("remote", "**[remote](x.html)**"),
     "pasted.md": f"#\xa0{TITLE}\n\n" + "\n\n".join(BODY),
     "front.md": f'---\ntitle: "{TITLE}"\nauthor: x\n---\n' + "\n\n".join(BODY),
@@ -84,6 +101,11 @@ def test_a_folder_gives_essays_in_natural_order_and_tells_what_it_left(tmp_path,
     assert [essay.id for essay in reading.essays] == ["essay2", "essay10"]
     assert messages(reading) == ["class/late.pdf: .pdf files cannot be read: save it as DOCX"]
     assert reading.report.note_lines() == ["class/photo.png was passed over."]
+
+
+def test_a_list_of_marks_is_not_taken_for_essays(file):
+    (fault,) = messages(read_essays(file("marks.csv", "essay,mark\nessay1.txt,5\nessay2.txt,3\n")))
+    assert 'the column "essay" does not seem to hold the texts' in fault
 
 
 def test_two_essays_with_one_file_name_are_refused(tmp_path, file):

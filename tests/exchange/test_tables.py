@@ -1,6 +1,7 @@
 import datetime
 import gzip
 import io
+import json
 import unicodedata
 
 import openpyxl
@@ -43,6 +44,8 @@ ENCODINGS = [
     "mac_roman",
     "cp850",
 ]
+OBJECTS = [dict(zip(HEADER, row, strict=True)) for row in ROWS]
+COLUMNS = {name: [each[name] for each in OBJECTS] for name in HEADER}
 SAME_AS_CLEAN = {
     **{f"{encoding}.csv": table().encode(encoding) for encoding in ENCODINGS},
     "semicolons.csv": table(separator=";", end="\r\n"),
@@ -57,6 +60,16 @@ SAME_AS_CLEAN = {
     "padded-data.csv": table([HEADER]) + table(ROWS, end=",\n"),
     "fenced.csv": f"```csv\n{table()}```\n",
     "joined.csv": table([HEADER, ROWS[0], HEADER, ROWS[1]]),
+    "joined-with-marks.csv": table([HEADER, ROWS[0], ("\ufeffTOPIC", "Concept", "Text"), ROWS[1]]),
+    "starred.csv": table([("Tema *", "Concepto*", "Texto *"), *ROWS]),
+    "frame.json": json.dumps({name: dict(enumerate(cells)) for name, cells in COLUMNS.items()}),
+    "frame-of-lists.json": json.dumps(COLUMNS),
+    "frame-split.json": json.dumps({"columns": HEADER, "index": [0, 1], "data": ROWS}),
+    "wrapped.json": json.dumps({"comment": "Exported in May", "responses": OBJECTS}),
+    "grouped.json": json.dumps(
+        [{"tema": t, "concepto": c, "argumentos": [{"texto": text}]} for t, c, text in ROWS]
+    ),
+    "remarks.xlsx": workbook([HEADER, *ROWS], [["Comentario"], ["Revisar la primera hoja"]]),
     "spanish.CSV": table([(" TEMA", "Concepto ", "Texto del argumento"), *ROWS]),
     "decomposed.csv": unicodedata.normalize("NFD", table()),
     "typed.csv": table()
@@ -87,6 +100,11 @@ def test_a_file_as_people_save_it_reads_as_the_clean_one(file, name):
         ('id,text\r\n1,"Uno\r\ndos ""tres"""\r\n', ['Uno\ndos "tres"']),
         ("id,text\n1,'=1+1\n2,Fin\x00\x00\n", ["'=1+1", "Fin"]),
         ("text,comment\nUno,Dos\n", ["Uno"]),
+        ('id,text\n1,"Dijo \\"basta\\", y ya"\n', ['Dijo "basta", y ya']),
+        ('id,text\n1,"Sí\npero, no"\n', ["Sí\npero, no"]),
+        ("Argumentos\n\nTexto\nUno\n", ["Uno"]),
+        ('{"text": 1.50}\n{"text": 1e3}\n{"text": 12.0}\n', ["1.50", "1e3", "12"]),
+        ('{"comment": "Uno", "replies": [{"comment": "Dos"}]}\n', ["Uno"]),
     ],
 )
 def test_cells_stay_the_text_that_was_typed(file, content, texts):
@@ -109,6 +127,12 @@ def test_cells_stay_the_text_that_was_typed(file, content, texts):
         ("a.csv", "id,text\n1,Uno\ny dos\n", "line 3: it has 1 cells where the header has 2"),
         ("a.csv", 'id,text\n1,"Uno\n2,Dos\n3,"Tres"\n', "line 2: a quote opens here"),
         ("a.csv", 'id,text\n1,Uno\n2,"Cortad', "line 3: a quote opens here"),
+        ("a.csv", 'id,text\n1,"Uno\n2,Dos\n3,Mide 5"\n', "line 2: a quote opens here"),
+        ("a.tsv", 'text\tid\n"Uno\ta\nDos"\tb\n', "line 2: a quote opens here"),
+        ("a.csv", "id,text;;\n1,Uno;;\n2,Sí; no;\n", "line 1: the lines end in semicolons"),
+        ("a.csv", "n,idea\n1,Uno\n2,Texto\n3,Tres\n", 'line 1: there is no text column in "n, i'),
+        ("a.csv", "id,text\n1,Uno\ntext,id\nDos,2\n", "line 3: another table starts here"),
+        ("a.jsonl", '{"text": "Uno", "text": "Dos"}\n', 'line 1: the key "text" is given twice'),
         ("a.csv", "argumento,fundamento\nUno,Dos\n", "could each be the text column"),
         (
             "a.csv",

@@ -24,6 +24,8 @@ _TAG = re.compile(r"O|([BIESLU])[-_](.+)")
 _COMMENT = re.compile(r"# *(newdoc id|newdoc|newpar id|newpar|doc_id|id|arguendo)(?: *= *(.*))?")
 # Eger, Daxenberger and Gurevych's tags name a premise's target by the number of its first token.
 _POINTER = re.compile(r"([^:]+):([0-9]{1,9}):([^:]+)")
+_NUMBER = re.compile(r"[0-9]+([-.][0-9]+)?")
+_HEADER = re.compile(r"(token|word|palabra)s?\s.*", re.IGNORECASE)
 _TOKEN = re.compile(r"\w+(?:['’-]\w+)*|\S")
 
 
@@ -33,6 +35,8 @@ class _Token:
     tag: str
     line: int
     before: str
+    # The second column, if the tag is further right.
+    second: str = ""
     number: str = ""
 
 
@@ -48,8 +52,10 @@ class _Document:
 
 def recognises(text: str) -> bool:
     """Whether a file with some other ending holds tagged tokens."""
-    lines = [line.split() for line in text[:4000].splitlines()[:-1] if line.strip()]
-    rows = [cells for cells in lines if not cells[0].lstrip("\ufeff").startswith(("#", "-DOC"))]
+    head = text[:4000].lstrip("\ufeff").splitlines()[: -1 if len(text) > 4000 else None]
+    head = head[1:] if head and _HEADER.fullmatch(head[0]) else head
+    lines = [line.split() for line in head if line.strip()]
+    rows = [cells for cells in lines if not cells[0].startswith(("#", "-DOC"))]
     tagged = sum(1 < len(cells) < 12 and bool(_TAG.fullmatch(cells[-1])) for cells in rows)
     return len(rows) > 2 and tagged > 0.9 * len(rows)
 
@@ -63,6 +69,7 @@ def read(source: Source, text: str, context: Context, person: str = "") -> Itera
         with context.report.catching(source.name, document.line):
             if document.faulty:
                 raise FaultError(*document.faulty.values(), lines=list(document.faulty))
+            _take_numbers(document.tokens)
             if document.record:
                 draft = _restored(document, keys, context)
             else:
@@ -95,7 +102,7 @@ def _documents(lines: list[str]) -> Iterator[_Document]:
         elif token := _token(cells, number, before):
             document.tokens.append(token)
             before = "" if "SpaceAfter=No" in line else " "
-        elif not line.startswith("#"):
+        elif not line.startswith("#") and not (number == 1 and _HEADER.fullmatch(line)):
             document.faulty[number] = _(
                 "this is not a token with a BIO tag: {text}", text=quote(line)
             )
@@ -109,8 +116,14 @@ def _token(cells: list[str], line: int, before: str) -> _Token | None:
     tag = next((i for i in range(len(cells) - 1, 0, -1) if _TAG.fullmatch(cells[i])), None)
     if tag is None:
         return None
-    numbered = tag > 1 and cells[0].isdigit() and not re.fullmatch("CD|NUM|Z|_|-", cells[1])
-    return _Token(cells[numbered], cells[tag], line, before, cells[0] if numbered else "")
+    return _Token(cells[0], cells[tag], line, before, second=cells[1] if tag > 1 else "")
+
+
+def _take_numbers(tokens: list[_Token]) -> None:
+    """Where every line starts with a number, the token is in the second column."""
+    if all(token.second and _NUMBER.fullmatch(token.text) for token in tokens):
+        for token in tokens:
+            token.number, token.text = token.text, token.second
 
 
 def _rebuilt(document: _Document, context: Context) -> Draft:
@@ -124,7 +137,7 @@ def _rebuilt(document: _Document, context: Context) -> Draft:
         position += len(pieces[-2]) + len(token.text)
         bounds.append((position - len(token.text), position))
     context.report.note(_("CoNLL keeps no spacing, so the text was rebuilt from its tokens."))
-    draft = Draft("".join(pieces), annotated=True, offsets="codepoints")
+    draft = Draft("".join(pieces), annotated=True, offsets="codepoints", exact=True)
     _add_marks(draft, document.tokens, bounds)
     return draft
 

@@ -4,6 +4,7 @@ import csv
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import lru_cache
 from itertools import chain, islice, product
 
@@ -43,6 +44,11 @@ def read_grid(source: Source, data: bytes, schema: Schema, context: Context) -> 
     if len(separator) != 1 or separator in '"\r\n':
         raise FaultError(_("the separator must be one character, and not a quote"))
     exact = bool(head) and is_own_export(head[0].strip().split(separator))
+    is_padded = head and separator == "," and head[0].rstrip().endswith(";")
+    if is_padded and header_score(head[0].split(","), schema, {})[0]:
+        # Excel opened a file of commas as one of semicolons, and padded its rows on saving.
+        cause = _("the lines end in semicolons but are split by commas: use the original file")
+        raise FaultError(cause, line=1)
     return Grid(source.name, _split(everything, separator, exact), delimited=True)
 
 
@@ -98,6 +104,8 @@ def _split(
         )
         try:
             for cells in rows:
+                if len(taken) > 1 and not exact and _swallows_rows(taken, cells, separator):
+                    raise csv.Error
                 yield number, cells
                 number += len(taken)
                 taken.clear()
@@ -113,10 +121,23 @@ def _split(
             taken.clear()
 
 
+def _swallows_rows(lines: list[str], cells: list[str], separator: str) -> bool:
+    """Whether two stray quotes, lines apart, made one cell of what are plainly whole rows."""
+    rows = [line.split(separator) for line in lines if line.strip()]
+    if len(cells) < 2 or any(len(row) != len(cells) for row in rows):
+        return False
+    firsts = [row[0] for row in rows]
+    alike = len(set(firsts)) < len(firsts) or all(first.isdecimal() for first in firsts)
+    return alike or separator == "\t"
+
+
 def _split_loosely(line: str, separator: str, too_long: bool) -> list[str] | FaultError:
     """A line that no CSV writer made, such as one with the cell `"Yes" is my answer`."""
     if too_long and len(line) > limits.CELL_CHARACTERS:
         return FaultError(_("a cell is over the limit of {n} characters", n=limits.CELL_CHARACTERS))
+    if '\\"' in line:  # Databases and Spark escape a quote with a backslash.
+        with suppress(csv.Error):
+            return next(csv.reader([line.replace('\\"', '""')], delimiter=separator, strict=True))
     cells: list[str] = []
     pending: list[str] = []
     quotes = 0

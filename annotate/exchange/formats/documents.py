@@ -10,7 +10,7 @@ from annotate.exchange import limits
 from annotate.exchange.context import Context
 from annotate.exchange.essays import Draft
 from annotate.exchange.offsets import stored_text
-from annotate.exchange.paragraphs import looks_like_title
+from annotate.exchange.paragraphs import MOST_HEADING_LINES, is_byline, looks_like_title
 from annotate.exchange.report import FaultError
 from annotate.exchange.sources import Source, check_office_file
 from annotate.exchange.values import storable, tidy, within
@@ -19,6 +19,7 @@ from annotate.exchange.wording import _
 _FRONT_MATTER = re.compile(r"---\n((?:\w[\w-]*:.*\n|(?:[ \t]|- ).*\n|\n){1,100}?)(?:---|\.\.\.)\n")
 _TITLE_FIELD = re.compile(r"^(?:title|t[ií]tulo): *(.+)$", re.MULTILINE | re.IGNORECASE)
 _FENCED = re.compile(r"```\w*\n(.*)\n```\s*", re.DOTALL)
+_UNDERLINE = re.compile(r"\A(\s*+[^\n]+\n)[=_~-]{4,}[ \t]*(?=\n)")
 _WORD = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 _WORD_CHARACTERS = {"tab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 # Deleted and moved-away text, formatting, and the second copy that Word keeps of a text box.
@@ -32,7 +33,7 @@ def from_text(text: str) -> Draft:
         raise FaultError(_("this is RTF or a web page, not plain text: save it as text or DOCX"))
     if fenced := _FENCED.fullmatch(text):
         text = fenced[1] + "\n"
-    return Draft(unicodedata.normalize("NFC", text))
+    return Draft(unicodedata.normalize("NFC", _UNDERLINE.sub(r"\1", text, count=1)))
 
 
 def from_markdown(text: str) -> Draft:
@@ -78,14 +79,10 @@ def from_word(source: Source, context: Context) -> Draft:
     check_office_file(source.name, data, 4 * limits.DOCUMENT_BYTES)
     try:
         document = docx.Document(io.BytesIO(data))
-        headings = {
-            style.style_id
-            for style in document.styles
-            if (style.name or "").lower().startswith(("title", "heading", "título"))
-        }
+        names = {style.style_id: (style.name or "").lower() for style in document.styles}
         body = document.element.body
-        blocks = [
-            ("".join(_word_text(paragraph)), paragraph.style in headings)
+        styled = [
+            ("".join(_word_text(paragraph)), names.get(paragraph.style, ""))
             for paragraph in _word_paragraphs(body)
         ]
     except Exception:  # python-docx and lxml raise a dozen kinds for a damaged file.
@@ -96,7 +93,15 @@ def from_word(source: Source, context: Context) -> Draft:
         next(body.iter(f"{_WORD}{tag}noteReference"), None) is not None for tag in ("foot", "end")
     ):
         context.report.note(_("Footnotes and endnotes were left out."))
-    return _from_blocks(blocks)
+    headings = ("title", "heading", "título")
+    draft = _from_blocks([(words, style.startswith(headings)) for words, style in styled])
+    opening = [(tidy(words), style) for words, style in styled if words.strip()][:-1]
+    for words, style in opening[:MOST_HEADING_LINES]:
+        if style in ("title", "título"):  # Perhaps under the writer's name and class.
+            draft.title = " ".join(words.split())
+        if style.startswith(headings) or not is_byline(words):
+            break
+    return draft
 
 
 def _tag(element: Any) -> str:
@@ -118,8 +123,13 @@ def _word_text(element: Any) -> Iterator[str]:
             yield child.text or ""
         elif tag in _WORD_CHARACTERS:
             yield _WORD_CHARACTERS[tag]
-        elif tag != "p" and tag not in _WORD_UNSEEN:
+        elif tag != "p" and tag not in _WORD_UNSEEN and not _is_hidden(child):
             yield from _word_text(child)
+
+
+def _is_hidden(run: Any) -> bool:
+    mark = run.find(f"{_WORD}rPr/{_WORD}vanish")
+    return mark is not None and mark.get(_WORD + "val") not in ("0", "false", "off")
 
 
 def _from_blocks(blocks: Sequence[tuple[str, bool]]) -> Draft:
@@ -128,6 +138,8 @@ def _from_blocks(blocks: Sequence[tuple[str, bool]]) -> Draft:
     if len(filled) < 2:
         return Draft("".join(text for text, _heading in filled))
     first, heading = filled[0]
-    titled = heading or ("\n" not in first and looks_like_title(first))
     text = "\n\n".join(words for words, _heading in filled) + "\n"
+    if "\n" in first and not heading:  # A title may be set off by a line break alone.
+        return Draft(text)
+    titled = heading or looks_like_title(first)
     return Draft(text, title=" ".join(first.split()) if titled else "")

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain, islice
 from typing import Any
@@ -12,19 +13,37 @@ from annotate.exchange.columns import assign_roles, schema_for
 from annotate.exchange.context import Context
 from annotate.exchange.decoding import lines_of
 from annotate.exchange.essays import build_essay, draft_from_fields, lead_with_title
+from annotate.exchange.formats.wrappers import records_in
 from annotate.exchange.layouts import Shape, as_json, json_line
 from annotate.exchange.packing import in_batches
 from annotate.exchange.records import Record
 from annotate.exchange.report import FaultError, TableLayout
 from annotate.exchange.sources import Source
-from annotate.exchange.values import as_kept_text, as_object, check_depth, storable, too_deep
+from annotate.exchange.values import (
+    Written,
+    as_kept_text,
+    as_object,
+    check_depth,
+    storable,
+    too_deep,
+)
 from annotate.exchange.wording import _, quote, showable
 
 JsonObject = dict[str, Any]
-_DECODER = json.JSONDecoder()
 _BETWEEN = re.compile(r"[\s,]*")
 _NOT_DATA = re.compile(r"\s*+(//.*+|```\w*+)?\s*+")
 _OPENING = re.compile(r'\ufeff?\s*(\[\s*)?\{\s*"[^"]*"\s*:')
+
+
+def _object(pairs: list[tuple[str, Any]]) -> JsonObject:
+    value = dict(pairs)
+    if len(value) < len(pairs):
+        key = Counter(key for key, _each in pairs).most_common(1)[0][0]
+        raise FaultError(_("the key {key} is given twice", key=quote(key)))
+    return value
+
+
+_DECODER = json.JSONDecoder(parse_float=Written, object_pairs_hook=_object)
 
 
 def recognises(text: str) -> bool:
@@ -49,21 +68,15 @@ def read_objects(source: Source, data: bytes, context: Context) -> Iterator[tupl
             if isinstance(value, FaultError):
                 raise value
             check_depth(value)
-            for each in _unwrapped(value):
+            for each in records_in(value, context.options):
                 yield line, as_object(each, _("a record"))
-
-
-def _unwrapped(value: object) -> list[Any]:
-    if isinstance(value, dict):
-        for key in ("data", "items", "records", "rows", "arguments", "essays", "argumentos"):
-            if isinstance(value.get(key), list) and "text" not in value:
-                return value[key]
-    return [value]
 
 
 def _not_json(error: Exception, text: str) -> FaultError:
     if isinstance(error, RecursionError):
         return too_deep()
+    if isinstance(error, FaultError):
+        return error
     reason = getattr(error, "msg", str(error)[:50]).removesuffix(" at").removesuffix(" starting")
     return FaultError(_("it is not JSON ({reason}): {text}", reason=reason, text=quote(text)))
 

@@ -33,6 +33,7 @@ from annotate.exchange.values import (
     as_objects,
     as_offset,
     as_text,
+    parse_json,
 )
 from annotate.exchange.wording import _, quote
 
@@ -59,6 +60,15 @@ def from_minimal(value: JsonObject) -> JsonObject | None:
         person = value["annotator"]
         return {**data, "annotator": person and _person(person)}
     return {"data": data, "annotations": [{"completed_by": value["annotator"], "result": results}]}
+
+
+def from_row(cells: Mapping[str, str], extra: Mapping[str, str]) -> JsonObject | None:
+    """A row of the CSV export as a full task, or None if it is no such row with spans."""
+    if "annotation_id" not in extra or "labelled" in cells:
+        return None
+    parsed = {k: parse_json(v, k) if v.startswith("[{") else v for k, v in extra.items()}
+    task = from_minimal({**parsed, **cells})
+    return task if task and recognises(task) else None
 
 
 def read(task: JsonObject, keys: Keys, context: Context, file: str, line: int) -> list[Record]:
@@ -143,10 +153,23 @@ def _parts(result: JsonObject) -> tuple[str, str, JsonObject]:
     return kind, name, as_object(result.get("value", {}), "value")
 
 
+def _as_labels(result: JsonObject, others: list[JsonObject]) -> JsonObject:
+    """A region that another control than Labels made, as if Labels had."""
+    kind, _name, value = _parts(result)
+    if kind in ("hypertextlabels", "paragraphlabels"):
+        raise FaultError(_("its spans lie in HTML or a dialogue; only those in plain text fit"))
+    if kind != "taxonomy" or "start" not in value:
+        return result
+    if any(each is not result and each.get("id") == result.get("id") for each in others):
+        return result
+    return {**result, "type": "labels", "value": {**value, "labels": _chosen(kind, value)}}
+
+
 def _fill_essay(draft: Draft, results: list[JsonObject], context: Context) -> dict[str, str]:
     """Add the spans, stances and relations to the draft, and return the other answers."""
     others: dict[str, str] = {}
     regions: dict[str, Mark] = {}
+    results = [_as_labels(result, results) for result in results]
     for number, result in enumerate(results, start=1):
         kind, _name, value = _parts(result)
         if kind == "labels" or "labels" in value:

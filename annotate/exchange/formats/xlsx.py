@@ -62,6 +62,7 @@ def read_grids(source: Source, data: bytes, context: Context) -> list[Grid]:
         Grid(
             f"{source.name} [{sheet.title}]" if len(sheets) > 1 else source.name,
             _rows(sheet, data, source.name),
+            has_siblings=len(chosen) > 1,
         )
         for sheet in chosen
     ]

@@ -54,6 +54,8 @@ class Command(BaseCommand):
             raise Refusal(f"nothing was imported. Faults: {len(refused.faults):,}") from None
         self._tell([f"Skipped: {fault}" for fault in summary["faults"]])
         self._tell([f"Note: {note}" for note in summary["notes"]])
+        if kept := ", ".join(map(quote, summary["columns"][:20])):
+            self._tell([f"Note: Kept as columns, not as labels: {kept}. --column gives a role."])
         if dry_run:
             self._show_reading(summary)
             self.stdout.write(f"Dry run, nothing stored. It would add {counts_line(summary)}")

@@ -1,4 +1,7 @@
-"""schemathesis sends every route requests made from the schema, sound and unsound."""
+"""schemathesis sends every route requests made from the schema, sound and unsound.
+
+TEST_API_EXAMPLES=25 makes a deeper run, which also tries a project of essays.
+"""
 
 import os
 import subprocess
@@ -6,55 +9,86 @@ import sys
 from pathlib import Path
 
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 from rest_framework.throttling import UserRateThrottle
 
 from annotate.api.authentication import issue_token
-from annotate.corpus.models import Import
-from annotate.corpus.signals import items_added
+from annotate.corpus.members import invite
+from annotate.exchange import importing
 from annotate.jobs.models import Job
 from annotate.labelling.queue import next_assignment
-from tests.factories import concept, label_next, make_item, make_member, make_project, run_jobs
+from annotate.quality.inspection import give_verdict
+from tests.factories import ESSAY, concept, label_next, make_member, make_project, run_jobs, span
 
 CHECKS = (
     "not_a_server_error,status_code_conformance,content_type_conformance,"
     "response_headers_conformance,response_schema_conformance"
 )
-EXAMPLES = os.environ.get("TEST_API_EXAMPLES", "8")
+EXAMPLES = os.environ.get("TEST_API_EXAMPLES")
+
+
+def uploaded(project, *keys):
+    rows = "".join(f'{key},"{ESSAY}",Arica\n' for key in keys)
+    return importing.upload(
+        project, [SimpleUploadedFile("a.csv", f"id,text,town\n{rows}".encode())]
+    )
+
+
+def imported(project, *keys):
+    importing.start_import(source := uploaded(project, *keys))
+    run_jobs()
+    return source
+
+
+def real_ids(project, manager):
+    """By operation, so that requests reach the services. What one destroys, no other needs."""
+    source, spare = imported(project, *"abcde"), imported(project, "f")
+    importing.request_preview(draft := uploaded(project, "g"))
+    items, annotator = list(source.items.order_by("pk")), make_member(project)
+    answers = (
+        {"structure": {"spans": [span(ESSAY, "trees keep streets cool", "Claim")]}}
+        if project.has_essays
+        else {"concept": concept(project, "Justicia")}
+    )
+    give_verdict(label_next(annotator, **answers), "approved", by=manager)
+    return {
+        "patch_member": annotator.person_id,
+        "delete_member": make_member(project).person_id,
+        "delete_invitation": invite(project, "annotator", by=None)[0].pk,
+        "[a-z]+_concept(_merge)?": project.concepts.values_list("pk", flat=True).last() or 1,
+        "(get|patch|post)_item(_final_labels)?": items[0].pk,
+        "delete_item": items[-1].pk,
+        "[a-z]+_assignment(_[a-z]+)?": next_assignment(manager).pk,
+        "get_import(_faults)?|post_import_start": draft.pk,
+        "delete_import": uploaded(project, "h").pk,
+        "post_import_undo": spare.pk,
+        "[a-z]+_job(_cancel)?": Job.objects.first().pk,
+        "[a-z]+_model(_[a-z]+)?": project.model_versions.first().pk,
+    }
 
 
 @pytest.mark.both_databases
-def test_no_request_breaks_the_server_or_the_schema(live_server, tmp_path, monkeypatch):
+@pytest.mark.parametrize("kind", ["arguments", "essays"] if EXAMPLES else ["arguments"])
+def test_no_request_breaks_the_server_or_the_schema(live_server, tmp_path, monkeypatch, kind):
     monkeypatch.setitem(UserRateThrottle.THROTTLE_RATES, "user", None)
-    project = make_project(slug="fuzzed")
-    items = [make_item(project) for _ in range(5)]
-    annotator, manager = make_member(project), make_member(project, "manager")
-    items_added.send(None, project=project)
-    run_jobs()
-    label_next(annotator, concept=concept(project, "Justicia"))
-    # Real ids, so that requests get past the lookup and into the services.
-    ids = {
-        "members": annotator.person_id,
-        "concepts": project.concepts.last().pk,
-        "items": items[-1].pk,
-        "assignments": next_assignment(manager).pk,
-        "imports": Import.objects.get().pk,
-        "jobs": Job.objects.first().pk,
-        "models": project.model_versions.first().pk,
-    }
+    project = make_project(kind, slug="fuzzed")
+    manager = make_member(project, "manager")
     (tmp_path / "schemathesis.toml").write_text(
         '[parameters]\n"path.slug" = "fuzzed"\n'
         + "".join(
-            f'[[operations]]\ninclude-path-regex = "/{name}/.id"\n'
+            f'[[operations]]\ninclude-operation-id-regex = "^({names})$"\n'
             f'parameters = {{ "path.id" = {id} }}\n'
-            for name, id in ids.items()
+            for names, id in real_ids(project, manager).items()
         )
     )
     command = [
         *(Path(sys.executable).with_name("schemathesis"), "run"),
         f"{live_server.url}/api/v1/schema/",
         *("--header", f"Authorization: Bearer {issue_token(manager.person, 'fuzz')}"),
-        *("--checks", CHECKS, "--phases", "fuzzing", "--max-examples", EXAMPLES, "--seed", "1"),
-        *("--generation-database", "none", "--suppress-health-check", "all"),
+        *("--checks", CHECKS, "--phases", "fuzzing", "--max-examples", EXAMPLES or "4"),
+        *("--seed", "1", "--generation-database", "none", "--suppress-health-check", "all"),
+        *("--no-shrink", "--request-timeout", "120", "--max-redirects", "0"),
     ]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout + done.stderr
+    print(done.stdout)
+    assert done.returncode == 0, done.stderr

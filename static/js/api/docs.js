@@ -1,4 +1,9 @@
 const container = document.getElementById("api-docs");
 
-// No validator: by default it sends the schema to an outside service.
-SwaggerUIBundle({ domNode: container, url: container.dataset.schema, validatorUrl: null });
+SwaggerUIBundle({
+  domNode: container,
+  url: container.dataset.schema,
+  validatorUrl: null, // By default it sends the schema to an outside service.
+  syntaxHighlight: false, // Its colours fall short of WCAG AA.
+  defaultModelsExpandDepth: -1, // Each route shows its own.
+});

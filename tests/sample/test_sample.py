@@ -33,7 +33,7 @@ def test_every_label_in_the_samples_files_is_valid(db):
     listed = ("--concepts", loading.DATA / "concepts.csv")
     command("create_project", "all-arguments", "--kind", "arguments", *listed)
     command("import_data", "all-arguments", loading.DATA / "arguments.csv")
-    assert FinalLabel.objects.filter(task="concept").count() == 176
+    assert FinalLabel.objects.filter(task="concept").count() == 180
 
 
 def test_a_later_start_neither_doubles_the_sample_nor_brings_back_a_deleted_one(db):

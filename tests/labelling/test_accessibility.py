@@ -97,7 +97,7 @@ def test_an_essay_is_corrected_by_touch_on_a_tablet(page_as):
         button = page.locator(".toolbar").get_by_role("button", name=name)
         assert min(button.bounding_box()[side] for side in ("width", "height")) >= 40
         button.tap()
-    page.get_by_role("button", name="Submit").tap()
+    page.get_by_role("button", name="Finish this essay").tap()
     wait_for_state(page, "submitted")
     assert stored_spans()[:2] == [(MAJOR, "MajorClaim"), (f"Firstly, {CLAIM}", "MajorClaim")]
 

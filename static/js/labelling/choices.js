@@ -3,6 +3,9 @@
 
 import { element, percent, redraw } from "./dom.js";
 
+// The words behind a less likely choice are mostly noise.
+const WORTH_EXPLAINING = 0.1;
+
 export class Choices {
   #choices = [];
   #cursor = -1;
@@ -66,7 +69,7 @@ export class Choices {
         { class: "choice" },
         element("b", { lang }, name),
         note ? element("span", { class: "badge" }, note) : null,
-        words?.length > 0 && this.#evidence(words),
+        words?.length > 0 && score >= WORTH_EXPLAINING && this.#evidence(words),
         description ? element("span", { class: "definition", lang }, description) : null,
       ),
       scored &&

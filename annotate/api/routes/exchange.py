@@ -38,13 +38,13 @@ def _texts(help_text: str) -> serializers.ListField:
     return serializers.ListField(child=serializers.CharField(), default=list, help_text=help_text)
 
 
-class TableSerializer(serializers.Serializer):
+class ImportTableSerializer(serializers.Serializer):
     file = serializers.CharField()
     columns = serializers.ListField(child=serializers.CharField())
     roles = serializers.DictField(child=serializers.CharField(), help_text="Each role's column.")
 
 
-class ReportSerializer(serializers.Serializer):
+class ImportReportSerializer(serializers.Serializer):
     rows = serializers.IntegerField(default=0, help_text="The sound rows that were read.")
     items = serializers.IntegerField(default=0, help_text="New items.")
     final_labels = serializers.IntegerField(default=0)
@@ -59,12 +59,14 @@ class ReportSerializer(serializers.Serializer):
     faults = _texts(f"The first {LISTED}. The route faults/ has them all.")
     error = serializers.CharField(default="", help_text="Why it failed.")
     tables = serializers.ListField(
-        child=TableSerializer(), default=list, help_text="In a dry run, how each table was read."
+        child=ImportTableSerializer(),
+        default=list,
+        help_text="In a dry run, how each table was read.",
     )
 
 
 class ImportSerializer(serializers.ModelSerializer):
-    report = ReportSerializer(help_text="What was or would be added, once `job` has ended.")
+    report = ImportReportSerializer(help_text="What was or would be added, once `job` has ended.")
 
     class Meta:
         model = Import

@@ -23,7 +23,7 @@ class RangeSerializer(serializers.Serializer):
         return {"start": instance[0], "end": instance[1]}
 
 
-class TextSerializer(serializers.ModelSerializer):
+class ItemTextSerializer(serializers.ModelSerializer):
     """What an annotator may see of an item. Its key or columns could mark it as gold."""
 
     topic = serializers.CharField(source="topic.name", default="")
@@ -42,7 +42,7 @@ class FinalLabelSerializer(serializers.ModelSerializer):
         fields = ["task", "answer", "origin", "decided_by", "decided_at"]
 
 
-class ItemSerializer(TextSerializer):
+class ItemSerializer(ItemTextSerializer):
     key = serializers.CharField(help_text="The item's id in files and pages.")
     extra = serializers.DictField(help_text="The columns that the import kept.")
     final_labels = FinalLabelSerializer(many=True)
@@ -50,7 +50,7 @@ class ItemSerializer(TextSerializer):
     class Meta:
         model = Item
         fields = [
-            *("id", "key", *TextSerializer.Meta.fields),
+            *("id", "key", *ItemTextSerializer.Meta.fields),
             *("split", "extra", "status", "is_gold", "is_blind", "final_labels"),
         ]
 

@@ -40,7 +40,7 @@ class RetrainingSerializer(Body):
     options = serializers.DictField(child=serializers.CharField(), required=False)
 
 
-class StartedSerializer(serializers.Serializer):
+class StartedJobsSerializer(serializers.Serializer):
     jobs = JobSerializer(many=True)
 
 
@@ -120,12 +120,12 @@ class Promote(ModelRoute):
 
 @extend_schema(tags=["models"])
 class Retrain(ProjectRoute):
-    serializer_class = StartedSerializer
+    serializer_class = StartedJobsSerializer
 
     @extend_schema(
         summary="Retrain, with a job for each task",
         request=RetrainingSerializer,
-        responses={202: StartedSerializer},
+        responses={202: StartedJobsSerializer},
     )
     def post(self, request: Request, **_: Any) -> Response:
         jobs = request_retraining(self.project, by=self.person, **self.body(RetrainingSerializer))

@@ -11,7 +11,7 @@ from rest_framework.response import Response
 
 from annotate.api.answers import AnswerField, AnswersField, SuggestionsField
 from annotate.api.routes.base import Body, ProjectRoute
-from annotate.api.routes.items import TextSerializer
+from annotate.api.routes.items import ItemTextSerializer
 from annotate.labelling.history import own_assignments
 from annotate.labelling.queue import next_assignment
 from annotate.labels.assignments import skip
@@ -28,7 +28,7 @@ _HIDDEN: dict[str, Any] = {"allow_null": True, "help_text": "Null unless a manag
 class AssignmentSerializer(serializers.ModelSerializer):
     """It leaves out its purpose, so that a hidden check looks like any other item."""
 
-    item = TextSerializer()
+    item = ItemTextSerializer()
     tasks = serializers.ListField(child=serializers.CharField())
     suggestions = SuggestionsField(source="shown", help_text="By task; empty when blind.")
 

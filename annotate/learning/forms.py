@@ -17,7 +17,7 @@ class PlanForm(forms.ModelForm):
         required=False,
         max_length=2000,
         widget=forms.Textarea(attrs={"rows": 3}),
-        help_text=_("One KEY=VALUE on each line, such as encoder=none."),
+        help_text=_("One KEY=VALUE on each line, such as epochs=5."),
     )
 
     class Meta:

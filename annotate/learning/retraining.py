@@ -20,7 +20,7 @@ from annotate.jobs.services import enqueue
 from annotate.learning import encoders, plans, store
 from annotate.learning.comparing import Contest, Division, Verdict, divide, having, sample, without
 from annotate.learning.engines import ENGINES, Lesson, trainable_tasks
-from annotate.learning.engines.arguments import BUILD_ON_CONCEPT_MODEL
+from annotate.learning.engines.arguments import OpenConceptEngine
 from annotate.learning.examples import (
     TEXT_FIELDS,
     Example,
@@ -231,7 +231,7 @@ class Training:
             return Lesson(recipe, options, self.suggesters.unlabelled)
         if self.task == "mode":
             return Lesson(recipe, options)
-        if self.engine.family(recipe) in BUILD_ON_CONCEPT_MODEL:
+        if OpenConceptEngine.builds_on(recipe, self.suggesters.version("concept").recipe):
             return Lesson(recipe, options, base=self.suggesters["concept"].model)
         concept_examples = read_examples(self.project, "concept", [Split.TRAIN])
         return Lesson(recipe, options, concept_examples=concept_examples)

@@ -66,6 +66,10 @@ class TaskOverview:
     last_run: Job | None
 
     @property
+    def criterion(self) -> str:
+        return str(self.engine.criterion)
+
+    @property
     def is_trainable(self) -> bool:
         return bool(self.engine.recipes())
 

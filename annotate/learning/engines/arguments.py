@@ -19,9 +19,6 @@ from annotate.learning.examples import Example, Text
 from annotate.learning.progress import Progress
 from classifiers import Prediction
 
-# The open-concept recipes that build on the project's concept model. Baselines train their own.
-BUILD_ON_CONCEPT_MODEL = ("default", "accurate", "transformer", "no-labels")
-
 
 def as_argument(text: Text) -> classifiers.Argument:
     return classifiers.Argument(text.text, text.topic, text.open_concept)
@@ -170,6 +167,14 @@ class ConceptEngine(_ClassifierEngine):
 
 class OpenConceptEngine(ConceptEngine):
     task = "open_concept"
+
+    @classmethod
+    def builds_on(cls, recipe: str, concept_recipe: str) -> bool:
+        """Whether a recipe uses the project's concept model. A baseline trains its own."""
+        family = cls.family(recipe)
+        return family in ("default", "accurate") or (
+            family == cls.family(concept_recipe) == "transformer"
+        )
 
     def applies_to(self, text: Text) -> bool:
         return bool(text.open_concept)

@@ -78,7 +78,7 @@ def plan(request: HttpRequest, membership: Membership, task: str) -> HttpRespons
 def version(request: HttpRequest, membership: Membership, version_id: int) -> HttpResponse:
     found = _version(membership, version_id)
     (row,) = selectors.version_rows(membership.project, [found])
-    context = {"row": row, "task": TASKS[found.task], "engine": ENGINES[found.task]}
+    context = {"row": row, "task": TASKS[found.task], "criterion": ENGINES[found.task].criterion}
     return render(request, "learning/version.html", {**context, "version": found})
 
 

@@ -96,7 +96,8 @@ async ({ gold: record, width }) => {
       const isFlipped = wanted.link
         ? (link?.label ?? "supports") !== wanted.link.label
         : wanted.label === "Claim" && (stop.span?.stance ?? "For") !== wanted.stance;
-      const work = keys + (isRetyped || isRelinked) + isFlipped;
+      // The key that links a sentence also marks it.
+      const work = keys + (Boolean(stop.span) && (isRetyped || isRelinked)) + isFlipped;
       if (work === 0) continue;
       left += work + 1;
       places.set(stop.id, { saves: Number(!wanted.link || Boolean(target?.span)) });
@@ -119,6 +120,11 @@ async ({ gold: record, width }) => {
     const focus = state.stops.find((stop) => stop.id === state.focusId);
     const wanted = gold.filter((span) => overlap(span, focus) || overlap(span, sentenceOf(focus)));
     for (const label of new Set(wanted.map((span) => span.label))) yield [LABEL_KEYS[label]];
+    for (const span of wanted) {
+      const target = span.link ? pairs.get(span.link.target)?.stop : focus;
+      const letter = state.stops.find((stop) => stop.id === target?.id)?.letter;
+      if (letter) yield [`Shift+${letter.toUpperCase()}`];
+    }
     if (!focus.span) return;
     for (const key of OTHER_KEYS) yield [key];
     const { spans } = state.structure;
@@ -132,9 +138,6 @@ async ({ gold: record, width }) => {
         const keys = route(edge, focus[edge], span[edge], ...room[edge]);
         if (keys?.length) yield keys;
       }
-      const target = span.link ? pairs.get(span.link.target)?.stop : focus;
-      const letter = state.stops.find((stop) => stop.id === target?.id)?.letter;
-      if (letter) yield [`Shift+${letter.toUpperCase()}`];
     }
   }
 

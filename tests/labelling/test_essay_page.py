@@ -116,7 +116,7 @@ def test_the_outline_follows_stances_and_links_and_points_out_loose_ends(page):
 def test_one_key_swaps_a_premise_with_its_claim_and_the_other_premises_follow(page):
     press(page, "4")
     expect(page.locator(".editor-says")).to_contain_text("Only a linked premise")
-    move_on(page, "c", "-", "e", "3", "Shift+C", "d", "4", "Enter")
+    move_on(page, "c", "-", "e", "Shift+C", "d", "4", "Enter")
 
     answer = stored("structure")[0]
     assert [(span["label"], span["stance"]) for span in answer["spans"][1:]] == [

@@ -34,8 +34,8 @@ def test_it_finds_the_fewest_keys_to_an_essays_gold_answer(page_as):
     (alone,) = label_all(page, slug, [STRUCTURE], suggested=False)
 
     assert helped == [["Enter"], ["ArrowLeft", "d", "4", "Enter"]]
-    # Three to go to the sentences, three to mark them, two edges, one link, and Enter.
-    assert len(alone) == 10
+    # Three to go to the sentences, three to mark and link them, two edges, and Enter.
+    assert len(alone) == 9
     golds = [STRUCTURE, SWAPPED, STRUCTURE]
     assert [*map(answer_in, stored("structure"))] == [*map(answer_in, golds)]
 

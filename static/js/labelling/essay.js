@@ -168,11 +168,12 @@ export class Essay {
     this.linking = null;
   }
 
-  /** Link to a span. Linking a span to itself leaves it with no link. */
+  /** Link a span or a sentence to a span. Linking a span to itself leaves it with no link. */
   linkTo(id) {
-    const source = this.stop(this.linking ?? this.focusId);
     if (!this.asks.relations) return;
-    if (!source?.span || !this.stop(id)?.span) return "markFirst";
+    if (!this.stop(id)?.span) return "markFirst";
+    if (!this.linking && !this.focus.span) this.label("Premise");
+    const source = this.stop(this.linking ?? this.focusId);
     const { structure } = this;
     const linked = id === source.id ? edit.unlink(structure, id) : edit.link(structure, source.id, id);
     this.#become(linked, source);

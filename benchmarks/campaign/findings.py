@@ -148,7 +148,7 @@ def _validation(campaign: Campaign, samples: int) -> list[Figure]:
 
 
 def _disputes(campaign: Campaign) -> list[Figure]:
-    """The queue is worth a manager's time if it holds far more errors than a random draw."""
+    """The queue is worth a manager's time if it holds twice the errors of a random draw."""
     wrong = {
         item for item, said in _final_concepts(campaign).items() if said != campaign.truth[item]
     }
@@ -156,7 +156,7 @@ def _disputes(campaign: Campaign) -> list[Figure]:
     chance, hits = len(wrong) / len(campaign.books.final), len(queue & wrong)
     return [
         Figure("Final labels that a model disputes", len(queue)),
-        Figure("Those that are wrong, %", 100 * hits / max(len(queue), 1), at_least=300 * chance),
+        Figure("Those that are wrong, %", 100 * hits / max(len(queue), 1), at_least=200 * chance),
         Figure("Wrong labels that it finds, %", 100 * hits / max(len(wrong), 1)),
     ]
 

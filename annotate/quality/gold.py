@@ -20,7 +20,7 @@ from annotate.labels.tasks import tasks_asked
 from annotate.quality.answers import answers_of, final_answers
 from annotate.quality.correctness import with_outcome
 from annotate.quality.models import ItemEvent
-from annotate.quality.scoring import scores
+from annotate.quality.scoring import score, scores
 
 Purpose, State = Assignment.Purpose, Assignment.State
 
@@ -137,13 +137,9 @@ class Checks:
 
 def hidden_checks(project: Project) -> dict[int, Checks]:
     """By the person's id."""
-    finished = Assignment.objects.filter(
-        item__in=gold_items(project), purpose=Purpose.GOLD, is_qualifying=False, state=State.DONE
-    )
     people: dict[int, list[float]] = {}
-    for marked in mark(project, finished.defer("shown", "item__text")):
-        if marked.scores:
-            people.setdefault(marked.assignment.person_id, []).append(marked.score)
+    for (person, _assignment), by_task in _check_scores(project).items():
+        people.setdefault(person, []).append(fmean(by_task))
     return {
         person: Checks(
             len(results),
@@ -153,6 +149,26 @@ def hidden_checks(project: Project) -> dict[int, Checks]:
         )
         for person, results in people.items()
     }
+
+
+def _check_scores(project: Project) -> dict[tuple[int, int], list[float]]:
+    """By person and assignment, oldest first. As `mark` scores, but quick for many thousands."""
+    labels = FinalLabel.objects.filter(item__in=gold_items(project))
+    gold = {(i, task): answer for i, task, answer in labels.values_list("item", "task", "answer")}
+    answers = Annotation.objects.filter(
+        item__in=gold_items(project),
+        assignment__purpose=Purpose.GOLD,
+        assignment__is_qualifying=False,
+    )
+    rows = answers.order_by("assignment").values_list(
+        "author", "assignment", "item", "task", "answer"
+    )
+    found: dict[tuple[int, int], list[float]] = {}
+    for person, assignment, item, task, answer in rows:
+        if (item, task) in gold:
+            result = score(project, task, answer, gold[item, task])
+            found.setdefault((person, assignment), []).append(result)
+    return found
 
 
 def passes(project: Project, results: Iterable[float]) -> bool:

@@ -3,14 +3,17 @@
 import re
 
 import pytest
+from django.utils import timezone
 from playwright.sync_api import expect
 
 from annotate.labelling.questions import ask
 from annotate.labelling.queue import next_assignment
 from annotate.labels.tasks import TASKS
+from annotate.learning.disputes import Dispute
 from annotate.quality.answers import final_answers
+from annotate.quality.disputes import store_disputes
 from tests.axe import assert_accessible
-from tests.factories import label_next, make_item, make_member, make_project
+from tests.factories import concept, label_next, make_item, make_member, make_project
 from tests.quality.helpers import essay_answer, final_concept, make_gold, say
 
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -111,7 +114,7 @@ def test_a_manager_runs_the_studys_process_from_the_preset_to_pay(page_as):
     expect(page.get_by_text("This item was erased")).to_be_visible()
 
 
-def test_arguments_are_adjudicated_with_one_key_each(page_as):
+def test_differences_and_disputed_arguments_are_settled_with_one_key_each(page_as):
     project = make_project(annotators_per_item=2)
     items = [make_item(project) for _ in range(2)]
     for name in ("Dignidad", "Justicia"):
@@ -124,6 +127,14 @@ def test_arguments_are_adjudicated_with_one_key_each(page_as):
     press(page, "2")
     press(page, "1")
     assert [final_concept(item)[0] for item in items] == ["Justicia", "Dignidad"]
+
+    found = [Dispute(item.pk, "concept", concept(project, "Respeto"), 0.9) for item in items]
+    store_disputes(project, found, timezone.now())
+    click(page, "Disputed by a model")
+    assert_accessible(page)
+    press(page, "1")
+    press(page, "2")
+    assert [final_concept(item)[0] for item in items] == ["Justicia", "Respeto"]
 
 
 def test_an_essay_is_adjudicated_where_it_differs_and_can_be_edited_first(page_as):

@@ -8,16 +8,18 @@ import pytest
 from annotate.corpus.models import Project
 from annotate.labelling.queue import next_assignment
 from annotate.labels.models import Assignment, Question
+from annotate.labels.policy import decide
 from annotate.labels.submitting import submit
 from annotate.quality import pay, validation
 from annotate.quality.adjudication import next_adjudication
 from annotate.quality.history import history_of
 from annotate.quality.inspection import give_verdict
 from annotate.quality.workflows import PRESETS
-from tests.factories import concept, make_item, make_member, make_project
+from tests.factories import concept, label_next, make_item, make_member, make_project
 from tests.quality.helpers import (
     Visitor,
     disagree,
+    essay_answer,
     final_concept,
     make_final,
     make_gold,
@@ -193,6 +195,18 @@ def test_a_candidate_sees_the_gold_answers_only_after_finishing(manager, visit):
     say(candidate.member, "Dignidad")
     for page in (candidate.get("mistakes"), manager.get("mistakes_of", candidate.member.person_id)):
         assert all(words in page.text for words in ("Not passed", "50.0%", "Dignidad", "Justicia"))
+
+
+def test_a_candidates_essay_mistakes_are_picked_out(visit):
+    project = make_project("essays", requires_qualification=True)
+    decide(make_item(project, is_gold=True), "structure", essay_answer(), origin="import", by=None)
+    candidate = visit(make_member(project))
+    label_next(candidate.member, structure=essay_answer(side="attacks"))
+    (difference,) = candidate.get("mistakes").context["decisions"]
+    assert [(option.title.split()[0], option.sources) for option in difference.options] == [
+        ("attacks", [str(candidate.member.person)]),
+        ("supports", ["Gold answer"]),
+    ]
 
 
 def test_an_annotator_sees_only_their_own_feedback_and_pay(manager, visit):

@@ -9,6 +9,7 @@ from annotate.corpus.models import Item, Membership
 from annotate.labels.tasks import TASKS
 from annotate.quality import adjudication, feedback, pay, qualification, validation
 from annotate.quality.answers import Column, concept_names
+from annotate.quality.decisions import Differences
 
 register = template.Library()
 
@@ -39,6 +40,22 @@ def side_by_side(
             cells = [task.describe(answer, names) if answer else "" for answer in answers]
             rows.append({"title": task.title, "cells": cells, "differs": differs})
     return {"project": project, "item": item, "columns": columns, "rows": rows}
+
+
+@register.inclusion_tag("quality/parts/where_they_differ.html", takes_context=True)
+def where_they_differ(
+    context: template.Context, item: Item, columns: Sequence[Column]
+) -> dict[str, Any]:
+    """Only the components and links that differ, which whole essays hide. Arguments get nothing."""
+    item.project = context["project"]
+    given = [column.answers["structure"] for column in columns if "structure" in column.answers]
+    if len(given) < max(len(columns), 2):
+        return {}
+    differences = Differences(item, {"structure": given}, [column.title for column in columns])
+    return {
+        "project": item.project,
+        "decisions": differences.decisions if differences.points else [],
+    }
 
 
 @register.inclusion_tag("quality/parts/other_work.html", takes_context=True)

@@ -142,7 +142,9 @@ def _lease_kept(run: Run) -> Iterator[None]:
     def renew() -> None:
         while not stop.wait(settings.JOB_LEASE_SECONDS / 4):
             try:
-                run.held().update(lease_expires_at=lease_end())
+                # Twice: the first may wait behind the handler's transaction, and arrive stale.
+                for _ in range(2):
+                    run.held().update(lease_expires_at=lease_end())
             except Error as error:
                 logger.warning("Can't renew the lease of job %s: %s", run.job.pk, error)
             finally:

@@ -46,7 +46,9 @@ def deliver(job: Job) -> None:
         from annotate.jobs.broker import publish
 
         if publish(job.pk, job.queue):
-            Job.objects.filter(pk=job.pk).update(delivered_at=timezone.now())
+            # Not once it runs: its handler may keep the row locked through a long transaction.
+            waiting = Job.objects.filter(pk=job.pk, state=Job.State.QUEUED)
+            waiting.update(delivered_at=timezone.now())
 
 
 def run_now(

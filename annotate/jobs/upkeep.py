@@ -8,7 +8,7 @@ from datetime import timedelta
 
 from django.conf import settings
 from django.db import Error, IntegrityError, connection, transaction
-from django.db.models import F, Q
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from annotate.jobs.devices import describe_device
@@ -25,15 +25,9 @@ KEEP_FINISHED_JOBS = timedelta(days=90)
 def sweep() -> None:
     """Try again the jobs whose worker died, and deliver again those that Redis may have lost."""
     now = timezone.now()
-    abandoned = Job.objects.filter(state=Job.State.RUNNING, lease_expires_at__lt=now)
-    abandoned.filter(cancel_requested=True).update(state=Job.State.CANCELLED, finished_at=now)
-    fail_abandoned(abandoned.filter(attempts__gte=F("max_attempts")))
-    for job_id in list(abandoned.values_list("pk", flat=True)):
-        try:
-            with transaction.atomic():
-                abandoned.filter(pk=job_id).update(state=Job.State.QUEUED, delivered_at=None)
-        except IntegrityError:  # The same work is waiting already.
-            fail_abandoned(abandoned.filter(pk=job_id))
+    expired = Job.objects.filter(state=Job.State.RUNNING, lease_expires_at__lt=now)
+    if expired.exists():
+        _recover(expired)
 
     a_while_ago = now - timedelta(seconds=settings.JOB_LEASE_SECONDS)
     undelivered = Q(delivered_at=None) | Q(delivered_at__lt=a_while_ago)
@@ -41,6 +35,23 @@ def sweep() -> None:
         deliver(job)
     Job.objects.filter(finished_at__lt=now - KEEP_FINISHED_JOBS).delete()
     Worker.objects.filter(seen_at__lt=now - timedelta(days=1)).delete()
+
+
+@transaction.atomic
+def _recover(expired: QuerySet[Job]) -> None:
+    # A locked row is that of a live job, whose long transaction holds up its lease's renewal.
+    for job in expired.select_for_update(skip_locked=True, no_key=True):
+        row = Job.objects.filter(pk=job.pk)
+        if job.cancel_requested:
+            row.update(state=Job.State.CANCELLED, finished_at=timezone.now())
+        elif job.attempts >= job.max_attempts:
+            fail_abandoned(row)
+        else:
+            try:
+                with transaction.atomic():
+                    row.update(state=Job.State.QUEUED, delivered_at=None)
+            except IntegrityError:  # The same work is waiting already.
+                fail_abandoned(row)
 
 
 def deliver_successor(job_id: int) -> None:

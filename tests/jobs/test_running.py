@@ -1,6 +1,8 @@
+from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
 import pytest
+from django.db import connection, transaction
 from django.utils import timezone
 
 from annotate.errors import Refusal
@@ -82,6 +84,17 @@ def test_a_dead_workers_job_is_tried_again_and_fails_in_the_end(register):
     assert (ran(retried).state, retried.attempts) == ("done", 2)
     assert ran(spent).state == "failed"
     assert "stopped before it finished" in spent.error
+
+
+@pytest.mark.django_db(transaction=True)
+@pytest.mark.skipif(connection.vendor != "postgresql", reason="SQLite has no row locks")
+def test_a_job_is_not_taken_for_dead_while_it_publishes(register):
+    job = enqueue("test")
+    die_holding(job)
+    with ThreadPoolExecutor(1) as other, transaction.atomic():
+        Job.objects.update(progress=0.5)
+        other.submit(lambda: (sweep(), connection.close())).result(timeout=30)
+    assert Job.objects.get().state == "running"
 
 
 def test_a_worker_that_lost_its_lease_cannot_finish_the_job(register):

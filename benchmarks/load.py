@@ -10,6 +10,7 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from pathlib import Path
 from statistics import median, quantiles
 
 import requests
@@ -18,7 +19,7 @@ from benchmarks.report import Figure, report
 from benchmarks.servers.annotator import Annotator, audit
 from benchmarks.servers.arguendo import ALL_ROWS, SLUG, Arguendo
 from benchmarks.servers.processes import POSTGRES_URL, new_database, new_session, scratch_folder
-from benchmarks.servers.timing import milliseconds
+from benchmarks.servers.timing import milliseconds, say
 
 TEAMS = {"postgres": 120, "sqlite": 20}
 PEOPLE_PER_ITEM = 2
@@ -69,13 +70,15 @@ def run(engine: str, given: argparse.Namespace) -> Iterator[Figure]:
         new_database(engine, given.postgres) as url,
         Arguendo(folder, url) as ours,
     ):
-        ours.start_campaign(given.rows)
+        say(f"Preparing a campaign on {engine}")
+        ours.start_campaign(given.rows, given.campaign)
         # So that people meet on every item.
         ours.query(f"UPDATE corpus_project SET annotators_per_item = {PEOPLE_PER_ITEM}")
         ours.query(f"UPDATE corpus_item SET open_seats = {PEOPLE_PER_ITEM} WHERE open_seats > 0")
         ours.serve()
         (manager,) = ours.logins(1, "manager")
         people = ours.annotators(given.annotators or TEAMS[engine])
+        say(f"Timing {len(people)} annotators")
         with ThreadPoolExecutor(len(people) + 1) as pool:
             list(pool.map(Annotator.open, people))  # All at the same moment.
             shift = Shift(given.seconds, given.pace)
@@ -101,6 +104,7 @@ def main() -> int:
     add("--postgres", default=POSTGRES_URL, metavar="URL", help="a server to make databases on")
     add("--annotators", type=int, help="default: 120 on PostgreSQL, 20 on SQLite")
     add("--rows", type=int, default=ALL_ROWS)
+    add("--campaign", type=Path, metavar="FOLDER", help="keep the prepared campaign for later runs")
     add("--seconds", type=float, default=60)
     add("--pace", type=float, default=5, help="seconds from one of a person's items to the next")
     given = parser.parse_args()

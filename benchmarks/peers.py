@@ -4,13 +4,14 @@ docs/performance.md says how each figure is measured.
 """
 
 import argparse
+import json
 import os
 import sys
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack
 from pathlib import Path
-from statistics import median, quantiles
+from statistics import fmean, median, quantiles
 
 import psycopg
 
@@ -20,11 +21,13 @@ from benchmarks.servers.arguendo import ALL_ROWS, MANAGE, SLUG, Arguendo, write_
 from benchmarks.servers.doccano import Doccano, rows_of
 from benchmarks.servers.growing import grow
 from benchmarks.servers.processes import POSTGRES_URL, database_url, new_database, scratch_folder
-from benchmarks.servers.timing import items_a_second, milliseconds, time_items, warm_up
+from benchmarks.servers.timing import items_a_second, milliseconds, say, time_items, warm_up
 
 SECTIONS = ("doccano", "retrain", "scale")
 ANNOTATORS = 8
+KIND = "DocumentClassification"
 ITEM, RATE = "submit and next, median ms", f"items a second, {ANNOTATORS} annotators"
+CPU = "submit and next, CPU ms"
 QUEUE_RETRAINING = """
 from annotate.corpus.projects import project_named
 from annotate.jobs.services import enqueue
@@ -33,51 +36,73 @@ enqueue("retrain", dict(project_id=pk, task="concept", force=True, options={opti
 """
 
 
-def say(words: str) -> None:
-    print(f"{time.strftime('%X')} {words}", file=sys.stderr, flush=True)
+def exchange(
+    given: argparse.Namespace, folder: Path, doccano: Doccano, project: str
+) -> tuple[dict[str, float], dict[str, float]]:
+    """Our figures and doccano's, for an import and an export of the same file."""
+    file = write_arguments(folder / "arguments.csv", given.rows)
+    columns = {"column_data": "text", "column_label": "concept"}
+    exports: list[bytes] = []
+    with new_database(given.engine, given.postgres) as url, Arguendo(folder / "files", url) as ours:
+        ours.create_project()
+        say("Timing imports")
+        importing = ours.command("import_data", SLUG, file)
+        their_import = doccano.measure(
+            lambda: doccano.upload(project, file, KIND, "CSV", **columns)
+        )
+        say("Timing exports")
+        their_export = doccano.measure(lambda: exports.append(doccano.export(project)))
+        exporting = ours.command("export_data", SLUG, "--format=jsonl", "--out=export.jsonl")
+        say("Counting the exported rows")
+        with (ours.folder / "export.jsonl").open("rb") as lines:
+            rows = sum("concept" in json.loads(line)["labelled"] for line in lines)
+    return {
+        "labelled rows": rows,
+        "import, s": importing.seconds,
+        "import, CPU s": importing.cpu_seconds,
+        "import, MB": importing.megabytes,
+        "export, s": exporting.seconds,
+        "export, CPU s": exporting.cpu_seconds,
+        "export, MB": exporting.megabytes,
+    }, {
+        "labelled rows": sum(bool(row["label"]) for row in rows_of(exports.pop())),
+        "import, s": their_import[0],
+        "import, CPU s": their_import[1],
+        "export, s": their_export[0],
+        "export, CPU s": their_export[1],
+    }
 
 
-def measure_doccano(given: argparse.Namespace, folder: Path, file: Path) -> dict[str, float]:
+def against_doccano(
+    given: argparse.Namespace, folder: Path, server: Arguendo, people: list[Annotator]
+) -> Iterator[Figure]:
     with (
         new_database(given.engine, given.postgres) as url,
         Doccano(given.doccano, folder / "doccano", url) as doccano,
     ):
+        say("Starting doccano")
         doccano.serve(web_processes=2 * (os.cpu_count() or 1) + 1)  # Its own default.
-        kind, columns = "DocumentClassification", {"column_data": "text", "column_label": "concept"}
-        project = doccano.create_project(kind)
-        say("doccano imports")
-        importing = milliseconds(lambda: doccano.upload(project, file, kind, "CSV", **columns))
-        say("doccano exports")
-        exports: list[bytes] = []
-        exporting = milliseconds(lambda: exports.append(doccano.export(project)))
-        rows = sum(bool(row["label"]) for row in rows_of(exports.pop()))
-        say("doccano's annotators work")
-        people = doccano.annotators(project, ANNOTATORS)
-        warm_up(people, items=1)
-        return {
-            "labelled rows": rows,
-            "import, s": importing / 1000,
-            "export, s": exporting / 1000,
-            ITEM: median(time_items(people[0], max(given.items // 10, 3))),
-            RATE: items_a_second(people, given.seconds),
-        }
-
-
-def measure_exchange(given: argparse.Namespace, folder: Path, file: Path) -> dict[str, float]:
-    say("Arguendo imports and exports")
-    with new_database(given.engine, given.postgres) as url, Arguendo(folder / "files", url) as ours:
-        ours.create_project()
-        importing = ours.command("import_data", SLUG, file)
-        exporting = ours.command("export_data", SLUG, "--format=jsonl", "--out=export.jsonl")
-        with (ours.folder / "export.jsonl").open("rb") as lines:
-            rows = sum(b'"concept"]' in line for line in lines)
-    return {
-        "labelled rows": rows,
-        "import, s": importing.seconds,
-        "import, MB": importing.megabytes,
-        "export, s": exporting.seconds,
-        "export, MB": exporting.megabytes,
-    }
+        project = doccano.create_project(KIND)
+        ours, theirs = exchange(given, folder, doccano, project)
+        others = doccano.annotators(project, ANNOTATORS)
+        warm_up(others, items=1)
+        warm_up(people)
+        # In turns, so that whatever else the machine does falls on both alike.
+        say("Timing one annotator")
+        our_times, their_times = [], []
+        our_cpu, their_cpu = server.cpu_seconds(), doccano.cpu_seconds()
+        for _ in range(max(given.items // 10, 3)):
+            our_times += time_items(people[0], 10)
+            their_times += time_items(others[0], 1)
+        ours[ITEM], theirs[ITEM] = median(our_times), median(their_times)
+        ours[CPU] = 1000 * (server.cpu_seconds() - our_cpu) / len(our_times)
+        theirs[CPU] = 1000 * (doccano.cpu_seconds() - their_cpu) / len(their_times)
+        say(f"Timing {ANNOTATORS} annotators")
+        rates = [
+            [items_a_second(team, given.seconds / 2) for team in (people, others)] for _ in range(2)
+        ]
+        ours[RATE], theirs[RATE] = map(fmean, zip(*rates, strict=True))
+    yield from compared(ours, theirs)
 
 
 def compared(ours: dict[str, float], theirs: dict[str, float]) -> Iterator[Figure]:
@@ -104,12 +129,13 @@ def while_retraining(
     def is_training() -> bool:
         return ("retrain", "running") in ours.active_jobs()
 
+    say("Timing an annotator with nothing else running")
     idle = [paced() for _ in range(given.items)]
     yield Figure("idle: median ms", median(idle))
     yield Figure("idle: 95th percentile ms", quantiles(idle, n=20)[-1])
     options = {"encoder": given.encoder}
     for how in ("worker", "command"):
-        say(f"An annotator works while a {how} retrains")
+        say(f"Timing an annotator while a {how} retrains")
         if how == "worker":
             ours.start(*MANAGE, "shell", "-c", QUEUE_RETRAINING.format(slug=SLUG, options=options))
         else:
@@ -134,25 +160,18 @@ def while_retraining(
 
 
 def on_one_engine(given: argparse.Namespace) -> Iterator[Figure]:
-    with scratch_folder() as folder, ExitStack() as stack:
-        if "doccano" in given.sections:
-            file = write_arguments(folder / "arguments.csv", given.rows)
-            mine, theirs = (
-                measure_exchange(given, folder, file),
-                measure_doccano(given, folder, file),
-            )
-        url = stack.enter_context(new_database(given.engine, given.postgres))
-        ours = stack.enter_context(Arguendo(folder / "campaign", url))
-        say("Arguendo prepares a campaign")
-        ours.start_campaign(given.rows)
+    with (
+        scratch_folder() as folder,
+        new_database(given.engine, given.postgres) as url,
+        Arguendo(folder / "campaign", url) as ours,
+    ):
+        say("Preparing a campaign")
+        ours.start_campaign(given.rows, given.campaign)
         ours.serve()
         people = ours.annotators(ANNOTATORS)
         warm_up(people)
         if "doccano" in given.sections:
-            say("Arguendo's annotators work")
-            mine[ITEM] = median(time_items(people[0], given.items))
-            mine[RATE] = items_a_second(people, given.seconds)
-            yield from compared(mine, theirs)
+            yield from against_doccano(given, folder, ours, people)
         shown = sum(each.suggested for each in people) / sum(
             len(each.acknowledged) + 1 for each in people
         )
@@ -169,10 +188,10 @@ def two_sizes(given: argparse.Namespace, folder: Path, stack: ExitStack) -> list
         server = stack.enter_context(psycopg.connect(given.postgres, autocommit=True))
         if server.execute("SELECT 1 FROM pg_database WHERE datname = %s", names[1:]).fetchone():
             return urls
-    say("Arguendo prepares a campaign, and a large copy of it")
+    say("Preparing a campaign, and a large copy of it")
     small = stack.enter_context(new_database("postgres", given.postgres))
     with Arguendo(folder / "first", small) as ours:
-        ours.start_campaign(given.rows)
+        ours.start_campaign(given.rows, given.campaign)
         ours.query("VACUUM ANALYZE")
     template = small.split("?")[0].split("/")[-1]
     large = stack.enter_context(new_database("postgres", given.postgres, like=template))
@@ -195,7 +214,7 @@ def at_scale(given: argparse.Namespace) -> Iterator[Figure]:
         people = [server.annotators(1)[0] for server in servers]
         sizes = [server.query("SELECT count(*) FROM corpus_item")[0][0] for server in servers]
         for order in ("imported", "random"):
-            say(f"An annotator works at each size, in {order} order")
+            say(f"Timing an annotator at each size, in {order} order")
             for server in servers:
                 server.query(f"UPDATE corpus_project SET queue_order = '{order}'")
             warm_up(people, items=10)
@@ -215,6 +234,7 @@ def main() -> int:
     add("--postgres", default=POSTGRES_URL, metavar="URL", help="a server to make databases on")
     add("--doccano", type=Path, default=Path(".peers/doccano"), help="its virtual environment")
     add("--rows", type=int, default=ALL_ROWS)
+    add("--campaign", type=Path, metavar="FOLDER", help="keep the prepared campaign for later runs")
     add("--large", type=int, default=2_000_000, help="the rows of the scale section")
     add("--keep", metavar="NAME", help="keep the scale section's databases, and use them again")
     add("--items", type=int, default=200, help="timed for a median; doccano gets a tenth")

@@ -74,14 +74,24 @@ class Arguendo(Programs):
         options = ["--kind=arguments", "--language=es", f"--concepts={concepts}"]
         self.command("create_project", SLUG, *options)
 
-    def start_campaign(self, rows: int) -> None:
-        """Half the items are done, a model has learned from them, and the rest have suggestions."""
+    def start_campaign(self, rows: int, kept: Path | None = None) -> None:
+        """Half the items are done, a model has learned from them, and the rest have suggestions.
+
+        In the folder `kept` it is saved as a backup, which later runs restore.
+        """
+        backup = kept and kept.resolve() / f"campaign-{rows}.zip"
+        if backup and backup.exists():
+            self.command("restore", backup)
+            return
         self.create_project()
         self.logins(EARLIER_ANNOTATORS)
         file = write_arguments(self.folder / "campaign.csv", rows, half_done=True)
         self.command("import_data", SLUG, file)
-        self.command("retrain", SLUG)
+        self.command("retrain", SLUG, "--task=concept")
         self.command("suggest", SLUG)
+        if backup:
+            backup.parent.mkdir(parents=True, exist_ok=True)
+            self.command("backup", backup)
 
     def serve(self, *options: str) -> None:
         port = free_port()

@@ -21,6 +21,7 @@ def grow(database_url: str, items: int) -> None:
 
         if values("SHOW is_superuser") == ["on"]:
             database.execute("SET session_replication_role = replica")  # Skips foreign-key checks.
+        database.execute("SET maintenance_work_mem = '512MB'")
         last = {table: values(f"SELECT coalesce(max(id), 0) FROM {table}")[0] for table in COPIED}
         for table, references in COPIED.items():
             shifted = {"id": table, **references}
@@ -30,6 +31,14 @@ def grow(database_url: str, items: int) -> None:
             )
             sources = [(VARIED | changed).get(name, f'"{name}"') for name in columns]
             quoted = ", ".join(f'"{name}"' for name in columns)
+            # Building an index anew takes a fraction of the time of adding to it row by row.
+            indexes = database.execute(
+                "SELECT indexname, indexdef FROM pg_indexes WHERE tablename = %s "
+                "AND indexname NOT IN (SELECT conname FROM pg_constraint)",
+                [table],
+            ).fetchall()
+            for name, _definition in indexes:
+                database.execute(f'DROP INDEX "{name}"')
             for copy in range(1, -(-items // last["corpus_item"])):
                 database.execute(
                     f"INSERT INTO {table} ({quoted}) SELECT {', '.join(sources)} "
@@ -37,5 +46,7 @@ def grow(database_url: str, items: int) -> None:
                     f"WHERE id <= {last[table]} "
                     f"AND {changed.get('item_id', changed['id'])} <= {items} ORDER BY id"
                 )
+            for _name, definition in indexes:
+                database.execute(definition)
             values(f"SELECT setval(pg_get_serial_sequence('{table}', 'id'), max(id)) FROM {table}")
         database.execute("VACUUM ANALYZE")

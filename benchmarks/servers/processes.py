@@ -2,7 +2,6 @@ import os
 import signal
 import socket
 import subprocess
-import sys
 import tempfile
 import time
 import uuid
@@ -23,6 +22,7 @@ NOT_INHERITED = ("DJANGO_", "DATABASE_URL", "REDIS_URL", "ARGUENDO_", "PYTHONDON
 @dataclass(frozen=True)
 class Cost:
     seconds: float
+    cpu_seconds: float
     megabytes: float
 
 
@@ -60,7 +60,23 @@ class Programs:
         process.returncode = os.waitstatus_to_exitcode(status)
         if process.returncode:
             raise self.failure(f"{' '.join(map(str, command))} failed")
-        return Cost(seconds, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024))
+        return Cost(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6)
+
+    def cpu_seconds(self) -> float:
+        """Used so far by the running programs and their children, but not by PostgreSQL."""
+        groups, ticks = {process.pid for process in self._started}, 0
+        for file in Path("/proc").glob("[0-9]*/stat"):
+            with suppress(OSError):
+                fields = file.read_text().rpartition(")")[2].split()
+                if int(fields[2]) in groups:
+                    ticks += sum(map(int, fields[11:15]))
+        return ticks / os.sysconf("SC_CLK_TCK")
+
+    def measure(self, action: Callable[[], object]) -> tuple[float, float]:
+        """The seconds that the action takes, and the running programs' CPU seconds meanwhile."""
+        used, started = self.cpu_seconds(), time.perf_counter()
+        action()
+        return time.perf_counter() - started, self.cpu_seconds() - used
 
     def wait_until(self, condition: Callable[[], object], failure: str) -> None:
         deadline = time.monotonic() + 900

@@ -1,3 +1,4 @@
+import sys
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -8,6 +9,10 @@ class Labeller(Protocol):
     def open(self) -> None: ...
 
     def submit(self) -> None: ...
+
+
+def say(words: str) -> None:
+    print(f"{time.strftime('%X')} {words}", file=sys.stderr, flush=True)
 
 
 def milliseconds(action: Callable[[], object]) -> float:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.db import transaction
-from django.db.models import F
+from django.db.models import F, QuerySet
 from django.utils.translation import gettext as _
 
 from annotate.corpus.models import Membership
@@ -16,6 +16,7 @@ from annotate.labels.assignments import lease_end
 from annotate.labels.models import Annotation, Assignment
 from annotate.labels.submitting import submit
 from annotate.labels.tasks import TASKS, Answer, InvalidAnswer
+from annotate.prepared import prepared_update
 
 State = Assignment.State
 
@@ -72,8 +73,12 @@ def hand_in(assignment: Assignment, edit: Edit, *, by: Membership) -> None:
     _is_behind(assignment, edit)
     with transaction.atomic():
         submit(assignment, edit.answers, by=by, seconds=edit.seconds)
-        # Turns away any draft that is still on its way.
-        Assignment.objects.filter(pk=assignment.pk).update(draft_revision=F("draft_revision") + 1)
+        _raise_revision(assignment.pk)  # Turns away any draft that is still on its way.
+
+
+@prepared_update
+def _raise_revision(assignment_id: int) -> tuple[QuerySet[Assignment], dict[str, Any]]:
+    return Assignment.objects.filter(pk=assignment_id), {"draft_revision": F("draft_revision") + 1}
 
 
 def _is_own(stored: dict[str, Any], edit: Edit) -> bool:

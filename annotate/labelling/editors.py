@@ -6,7 +6,7 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from annotate.corpus.models import Concept, Item
+from annotate.corpus.models import Concept, Item, Topic
 from annotate.labelling import wording
 from annotate.labels.models import Suggestion
 from annotate.labels.tasks import TASKS, Answer
@@ -61,6 +61,8 @@ def _for_essay(item: Item) -> dict[str, Any]:
 
 def _for_argument(item: Item, asked: list[str]) -> dict[str, Any]:
     config: dict[str, Any] = {"openConcept": item.open_concept, "words": wording.for_arguments()}
+    if item.topic_id:
+        (item.topic,) = _topic(item.topic_id)  # For the template.
     if any(task in asked for task in CONCEPT_TASKS):
         config["concepts"] = _concepts(item)
     if "mode" in asked:
@@ -70,6 +72,11 @@ def _for_argument(item: Item, asked: list[str]) -> dict[str, Any]:
             for mode, name in MODES.items()
         ]
     return config
+
+
+@prepared
+def _topic(topic_id: int) -> QuerySet[Topic]:
+    return Topic.objects.filter(pk=topic_id)
 
 
 @prepared

@@ -14,13 +14,19 @@ from annotate.labels.policy import final_labels_of, lock_item, settle
 from annotate.labels.signals import assignment_skipped
 from annotate.labels.tasks import tasks_asked
 from annotate.labels.tasks.base import a_phrase
-from annotate.prepared import prepared
+from annotate.prepared import prepared, prepared_update, save
 
 Purpose, State = Assignment.Purpose, Assignment.State
 
 
 def lease_end(project: Project) -> datetime:
     return timezone.now() + timedelta(minutes=project.lease_minutes)
+
+
+@prepared_update
+def _fill_seat(item_id: int, round: int) -> tuple[QuerySet[Item], dict[str, Any]]:
+    seat = Item.objects.filter(pk=item_id, round=round, open_seats__gt=0)
+    return seat, {"open_seats": F("open_seats") - 1}
 
 
 def take_seat(
@@ -30,8 +36,7 @@ def take_seat(
 
     Call it in a transaction, with `item.project` set.
     """
-    seat = Item.objects.filter(pk=item.pk, round=item.round, open_seats__gt=0)
-    if not seat.update(open_seats=F("open_seats") - 1):
+    if not _fill_seat(item.pk, item.round):
         return None
     closed = {f.task for f in final_labels_of(item.pk) if f.origin not in FinalLabel.DERIVED}
     if item.round > 1:
@@ -68,7 +73,7 @@ def assign(
     assignment.opened_at, assignment.lease_expires_at = timezone.now(), lease_end(item.project)
     for name, value in fields.items():
         setattr(assignment, name, value)
-    assignment.save()
+    save(assignment)
     return assignment
 
 

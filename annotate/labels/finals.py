@@ -6,6 +6,7 @@ from annotate.accounts.models import User
 from annotate.corpus.models import Item
 from annotate.labels.models import FinalLabel, FinalLabelRevision
 from annotate.labels.tasks import TASKS, Answer
+from annotate.prepared import save
 
 
 def as_revision(label: FinalLabel) -> FinalLabelRevision:
@@ -35,7 +36,7 @@ def write_final(
     label.answer, label.category = answer, TASKS[task].category(answer)
     label.origin, label.decided_by, label.source = origin, by, None
     label.decided_at = timezone.now()
-    label.save()
+    save(label)
     return label
 
 

@@ -16,7 +16,7 @@ from annotate.labels.finals import withdraw_final, write_final
 from annotate.labels.models import Assignment, FinalLabel
 from annotate.labels.tasks import TASKS, Answer, Task, tasks_asked
 from annotate.labels.tasks.differences import majority_structure
-from annotate.prepared import prepared
+from annotate.prepared import prepared, save
 
 Origin, Status = FinalLabel.Origin, Item.Status
 MOST_URGENT_FIRST = [Status.OPEN, Status.INSPECTING, Status.DISPUTED, Status.DONE]
@@ -76,7 +76,7 @@ def settle(item: Item) -> None:
                 status = min(status, reached, key=MOST_URGENT_FIRST.index)
     if (item.status, item.open_seats) != (status, seats):
         item.status, item.open_seats = status, seats
-        Item.objects.filter(pk=item.pk).update(status=status, open_seats=seats)
+        save(item, "status", "open_seats")
 
 
 @prepared

@@ -16,9 +16,18 @@ from annotate.labels.models import Annotation, AnnotationRevision, Assignment, F
 from annotate.labels.policy import lock_item, settle
 from annotate.labels.signals import assignment_submitted
 from annotate.labels.tasks import TASKS, Answer, InvalidAnswer
-from annotate.prepared import prepared
+from annotate.prepared import prepared, save
 
 Inspection, Purpose, State = Assignment.Inspection, Assignment.Purpose, Assignment.State
+_FINISHING = (
+    "seconds",
+    "state",
+    "finished_at",
+    "skip_reason",
+    "draft",
+    "lease_expires_at",
+    "inspection",
+)
 
 
 @transaction.atomic
@@ -74,17 +83,7 @@ def _finish(
         or random.random() < by.project.inspection_share
     ):
         assignment.inspection = Inspection.PENDING
-    assignment.save(
-        update_fields=[
-            "seconds",
-            "state",
-            "finished_at",
-            "skip_reason",
-            "draft",
-            "lease_expires_at",
-            "inspection",
-        ]
-    )
+    save(assignment, *_FINISHING)
     for task, answer in answers.items():
         annotation = Annotation(
             assignment=assignment,
@@ -102,7 +101,7 @@ def _write(annotation: Annotation, answer: Answer, assignment: Assignment) -> No
     annotation.answer, annotation.category = answer, task.category(answer)
     annotation.accepted_suggestion = task.same(answer, shown["answer"]) if shown else None
     annotation.saved_at = timezone.now()
-    annotation.save()
+    save(annotation)
 
 
 def why_locked(assignment: Assignment) -> str:

@@ -97,8 +97,8 @@ def _over_all_trees(
 ) -> tuple[np.ndarray, np.ndarray]:
     """The chances of labels and links, given that premises form trees under claims.
 
-    The matrix-tree theorem sums over every such forest at once (Koo et al. 2007). So a paragraph
-    of premises finds its claim, and a span that others point to is likelier to be one.
+    So a paragraph of premises finds its claim, and a span that others point to is likelier to be
+    one.
     """
     unlinked = links[:, -1].clip(1e-6, 1 - 1e-6)
     labels = labels.copy()
@@ -111,17 +111,27 @@ def _over_all_trees(
     as_target = labels @ np.array([scheme.allows(PREMISE, label) for label in LABELS])
     edges = _normalized(links[:, :-1] ** (1 / _TEMPERATURE)) * as_target[targets]
     edges *= labels[:, _PREMISE, None] * (1 - scheme.unlinked_premises)
-    sources = np.arange(len(labels))[:, None]
-    laplacian = np.diag(as_root.sum(axis=1) + edges.sum(axis=1))
+    labels, links = forest_marginals(as_root, edges, targets)
+    # The floor keeps a possible link from being rounded away.
+    links = np.column_stack([links.clip(1e-12, 1) * (edges > 0), labels.sum(axis=1)])
+    labels[:, _PREMISE] += links[:, :-1].sum(axis=1)
+    return _normalized(labels), links
+
+
+def forest_marginals(
+    roots: np.ndarray, edges: np.ndarray, targets: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The chance of each choice, when every span makes one and no links form a circle.
+
+    `roots` (spans, labels) weighs being a root, and `edges` (spans, neighbours) linking to each of
+    `targets`. The matrix-tree theorem sums over all such forests at once (Koo et al. 2007).
+    """
+    sources = np.arange(len(roots))[:, None]
+    laplacian = np.diag(roots.sum(axis=1) + edges.sum(axis=1))
     np.subtract.at(laplacian, (sources, targets), edges)
     inverse = np.linalg.inv(laplacian)
     own = inverse.diagonal()[:, None]
-    # The floor keeps a possible link from being rounded away.
-    links = (edges * (own - inverse[targets, sources])).clip(1e-12, 1) * (edges > 0)
-    labels = as_root * own
-    links = np.column_stack([links, labels.sum(axis=1)])
-    labels[:, _PREMISE] += links[:, :-1].sum(axis=1)
-    return _normalized(labels), links
+    return roots * own, edges * (own - inverse[targets, sources])
 
 
 def _link(

@@ -22,7 +22,7 @@ from mining.positions import ACROSS_PARAGRAPHS, Components, Places
 from mining.rules import RuleMiner
 from mining.scales import Judgement, Scales
 from mining.structures import LABELS, PREMISE, RELATION_LABELS, STANCES, LabelledEssay, Structure
-from mining.training import Learner, Run, fit, mixed_precision
+from mining.training import Learner, Run, fit, mixed_precision, training_precision
 
 _CPU_LAYERS = 8
 _GPU_TUNED_LAYERS = 12
@@ -62,10 +62,7 @@ class DefaultMiner(NeuralMiner, Learner):
         super().__init__(options, language, new_encoder)
         self.encoder = new_encoder()
         self.encoder.tune(options.tuned_layers, dropout=0.1)
-        if self.encoder.frozen:
-            # Rounded to what half precision holds, which halves the saved model.
-            for weight in self.encoder.parameters():
-                weight.data = weight.data.half().float()
+        self.encoder.round_to_half()
         width = self.encoder.width
         self.members = nn.ModuleList(Scales(width, options.dropout) for _ in range(options.members))
         self.crf = crf.BioCrf()
@@ -103,6 +100,7 @@ class DefaultMiner(NeuralMiner, Learner):
 
     def learn(self, train: Sequence[LabelledEssay], dev: Sequence[LabelledEssay], run: Run) -> None:
         share = _READING_SHARE if self.encoder.frozen else 0.01
+        self.encoder.use_int8(self.options.int8 and self.encoder.frozen)
         readings = []
         for index, item in enumerate(essays := [*train, *dev]):
             run.progress(share * index / len(essays), f"Reading essay {index + 1} of {len(essays)}")
@@ -114,19 +112,21 @@ class DefaultMiner(NeuralMiner, Learner):
 
         gold = [item.structure for item in dev]
 
-        def mine_dev() -> list[Structure]:
-            with torch.no_grad(), mixed_precision(self.device):
+        def mine_dev(precision: torch.autocast) -> list[Structure]:
+            with torch.no_grad(), precision:
                 return [self._decode([reading])[0] for reading in readings[len(train) :]]
 
         self.history = fit(
             self,
             lessons,
-            lambda: f_micro(gold, mine_dev()),
+            lambda: f_micro(gold, mine_dev(training_precision(self))),
             self.options,
             run.part(share, 1),
             keep_best=len(dev) >= FEWEST_DEV_ESSAYS,
         )
-        self.calibration = Calibration.fit(gold, mine_dev())
+        self.encoder.round_to_half()
+        self.encoder.use_int8(self.options.int8)
+        self.calibration = Calibration.fit(gold, mine_dev(mixed_precision(self.device)))
 
     def mine(self, layouts: Sequence[Layout]) -> list[Structure]:
         return self._decode(self._read(layouts))
@@ -171,7 +171,8 @@ class DefaultMiner(NeuralMiner, Learner):
     @torch.no_grad()
     def _standardize(self, readings: Sequence[_Reading]) -> None:
         self.eval()
-        sample = torch.cat([self._encoded([reading])[0] for reading in readings[:32]]).float()
+        with training_precision(self):
+            sample = torch.cat([self._encoded([reading])[0] for reading in readings[:32]]).float()
         spread = sample.std(0, correction=0)
         self.centre.copy_(sample.mean(0))
         self.spread.copy_(spread.clamp(min=max(float(spread.median()), 1e-2)))
@@ -195,7 +196,7 @@ class DefaultMiner(NeuralMiner, Learner):
         structures = []
         for index, reading in enumerate(readings):
             layout = reading.layout
-            emissions = torch.stack([scores[index] for _, scores in views]).mean(0)
+            emissions = torch.stack([scores[index] for _, scores in views]).float().mean(0)
             lattices = self.crf.lattices(_by_paragraph(layout, emissions))
             proposed, tagged = propose(layout, lattices)
             if not proposed:

@@ -91,6 +91,11 @@ class Encoder(nn.Module):
     def twin(self) -> "Encoder":
         return Encoder(copy.deepcopy(self.model), self.tokenizer)
 
+    def round_to_half(self) -> None:
+        """Round the weights to what half precision holds, which halves the saved model."""
+        for weight in self.parameters():
+            weight.data = weight.data.half().float()
+
     def describe(self, folder: Path) -> None:
         self.model.config.save_pretrained(folder)
         self.tokenizer.save_pretrained(folder)
@@ -110,8 +115,8 @@ class Encoder(nn.Module):
                 module.p = 0.0 if on_attention or self.frozen else dropout
 
     def use_int8(self, wanted: bool) -> None:
-        """Only a frozen encoder on a CPU changes."""
-        if not (wanted and self.frozen and self.model.device.type == "cpu"):
+        """On a CPU, read through an eight-bit copy of the present weights. It cannot learn."""
+        if not (wanted and self.model.device.type == "cpu"):
             self._int8 = ()
         elif not self._int8:
             sample = torch.tensor([self.tokenizer(_SAMPLE)["input_ids"][: self._window]])
@@ -199,10 +204,23 @@ class Encoder(nn.Module):
             inputs["token_type_ids"] = ((columns >= queries) & (queries > 0)).long()
         inputs = {name: tensor.to(self.model.device) for name, tensor in inputs.items()}
         model = self._int8[0] if self._int8 else self.model
-        if top_layers == 1:
-            return model(**inputs).last_hidden_state
-        states = model(**inputs, output_hidden_states=True).hidden_states
+        with _quickest_attention(model.config):
+            if top_layers == 1:
+                return model(**inputs).last_hidden_state
+            states = model(**inputs, output_hidden_states=True).hidden_states
         return torch.stack(states[-top_layers:]).mean(0)
+
+
+@contextmanager
+def _quickest_attention(config: Any) -> Iterator[None]:
+    """On a CPU in bfloat16, learning takes twice as long with the fused kernel as without."""
+    usual = config._attn_implementation
+    if torch.is_autocast_enabled("cpu"):
+        config._attn_implementation = "eager"
+    try:
+        yield
+    finally:
+        config._attn_implementation = usual
 
 
 def _pretrained(location: str, layers: int | None, *, local_files_only: bool) -> tuple[Any, Any]:

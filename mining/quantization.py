@@ -1,4 +1,4 @@
-"""Eight-bit linear layers, for a frozen encoder on a CPU."""
+"""Eight-bit linear layers, for an encoder that only reads, on a CPU."""
 
 import copy
 import warnings

@@ -14,6 +14,7 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import save_file
 from torch import Tensor, nn
 
+from mining.encoder import Encoder
 from mining.errors import MiningError
 from mining.miner import Progress
 from mining.options import Options
@@ -75,6 +76,17 @@ def mixed_precision(device: torch.device) -> torch.autocast:
     if device.type != "cuda":
         return torch.autocast("cpu", enabled=False)
     return torch.autocast("cuda", torch.bfloat16 if _has_bfloat16() else torch.float16)
+
+
+def training_precision(learner: nn.Module) -> torch.autocast:
+    """An encoder learns in bfloat16 on a CPU that has it: its products are over twice as fast."""
+    device = next(learner.parameters()).device
+    tuning = any(isinstance(m, Encoder) and not m.frozen for m in learner.modules())
+    capabilities = torch.cpu.get_capabilities()
+    native = any(capabilities.get(name) for name in ("avx512_bf16", "amx_bf16"))
+    if device.type == "cpu" and tuning and native:
+        return torch.autocast("cpu", torch.bfloat16)
+    return mixed_precision(device)
 
 
 def _has_bfloat16() -> bool:
@@ -169,7 +181,7 @@ class _Stepper:
         try:
             for first in range(0, len(batch), self.at_once):
                 part = batch[first : first + self.at_once]
-                with mixed_precision(self.device):
+                with training_precision(self.learner):
                     loss = self.learner.loss(part) * len(part) / len(batch)
                 if not loss.isfinite():
                     raise MiningError("Training diverged. Lower the learning rate.")

@@ -41,7 +41,6 @@ def test_int8_stays_close_to_full_precision():
     layout = Layout.of(TRAIN[0].essay)
     passages = [encoder.read(layout, range(len(layout.words)))]
     (exact,) = encoder(passages)
-    encoder.tune(0, dropout=0)
     encoder.use_int8(True)
     (rounded,) = encoder(passages)
     assert 0 < (rounded - exact).norm() / exact.norm() < 0.1

@@ -192,11 +192,14 @@ def test_a_current_model_of_another_shape_is_passed_over(trained, caplog):
 def test_default_can_tune_the_top_of_its_encoder(tmp_path):
     options = ONE | {"layers": 2, "tuned_layers": 1, "encoder_learning_rate": 1e-3}
     tuned = train("default", TRAIN, options=options)
-    original = type(tuned.encoder).fetch(ENCODER).state_dict()
+    original = type(tuned.encoder).fetch(ENCODER).half().float().state_dict()
     moved = {n for n, w in tuned.encoder.state_dict().items() if not torch.equal(w, original[n])}
     assert moved and all(".layer.1." in name for name in moved)
     tuned.save(tmp_path)
-    assert load(tmp_path).predict(ESSAYS) == tuned.predict(ESSAYS)
+    in_int8 = tuned.predict(ESSAYS)
+    assert load(tmp_path).predict(ESSAYS) == in_int8
+    tuned.encoder.use_int8(False)
+    assert tuned.predict(ESSAYS) != in_int8
 
 
 @pytest.mark.parametrize(

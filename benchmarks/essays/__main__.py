@@ -43,6 +43,7 @@ def _one_recipe(bench: Bench, arguments: argparse.Namespace) -> Iterator[Figure]
     miner, seconds = bench.trained(arguments.recipe, (REDUCED if arguments.reduced else {}) | given)
     scores = bench.score("dev", miner.predict(bench.essays("dev")), "ablation")
     yield from f_scores(f"{arguments.recipe}, dev", scores)
+    yield Figure(f"{arguments.recipe}, dev: relations F1", 100 * scores["relations_f1"])
     yield from training_time(arguments.recipe, seconds)
 
 

@@ -15,6 +15,7 @@ from annotate.exchange.records import EssayRecord
 from benchmarks.report import data_file
 from mining import recipes
 from mining.metrics import evaluate
+from mining.options import OPTIONS, parse
 from mining.structures import Essay, LabelledEssay, Relation, Span, Structure
 
 
@@ -36,7 +37,7 @@ class Bench:
         self, recipe: str, options: Mapping[str, Any] = {}, essays: int | None = None
     ) -> tuple[Any, dict[str, float]]:
         """A model of the first `essays` training essays, and how long it took to train."""
-        key = hashlib.sha256(json.dumps([options, essays], sort_keys=True).encode()).hexdigest()
+        key = hashlib.sha256(repr((parse(OPTIONS[recipe], options), essays)).encode()).hexdigest()
         folder = self.work / f"{recipe}-{key[:10]}"
         record = folder / "seconds.json"
         if not record.exists():

@@ -20,7 +20,11 @@ REDUCED = {
     "encoder_learning_rate": 2e-4,
     "learning_rate": 2e-3,
 }
-TINY = REDUCED | {"encoder": "google/bert_uncased_L-2_H-128_A-2", "encoder_learning_rate": 5e-4}
+TINY = REDUCED | {
+    "encoder": "google/bert_uncased_L-2_H-128_A-2",
+    "epochs": 2,
+    "encoder_learning_rate": 5e-4,
+}
 TARGER = {"encoder": SMALL_ENCODER, "epochs": 6, "learning_rate": 3e-3}
 _TIMED_ESSAYS = 16
 
@@ -34,17 +38,11 @@ def rules(bench: Bench) -> Iterator[Figure]:
     yield from _help_given("rules, test", test)
 
 
-def small(bench: Bench) -> Iterator[Figure]:
-    miner, seconds = bench.trained("default", {"encoder": SMALL_ENCODER, "epochs": 2})
-    to_beat = bench.score("dev", RuleMiner().predict(bench.essays("dev")), "rules")["f_micro"]
-    name = "default with MiniLM, 2 epochs"
-    yield Figure(f"{name}, dev: F_micro", 100 * max(miner.history), at_least=100 * to_beat)
-    yield from training_time(name, seconds)
-
-
 def default(bench: Bench) -> Iterator[Figure]:
     miner, seconds = bench.trained("default")
-    yield Figure("default, dev: F_micro", 100 * max(miner.history))
+    dev = bench.score("dev", miner.predict(bench.essays("dev")), "default")
+    yield from f_scores("default, dev", dev)
+    yield Figure("default, dev: relations F1", 100 * dev["relations_f1"])
     test = bench.score("test", miner.predict(bench.essays("test")), "default")
     yield from f_scores("default, test", test, {"F_micro": 76, "F_macro": 73})
     yield from _help_given("default, test", test, relations=45)
@@ -99,43 +97,57 @@ def int8(bench: Bench) -> Iterator[Figure]:
 
 
 def dropout(bench: Bench) -> Iterator[Figure]:
-    for rate in (0.1, 0.2, 0.3):
-        miner, _ = bench.trained("paper", TINY | {"dropout": rate})
-        dev = bench.score("dev", miner.predict(bench.essays("dev")), f"paper, dropout {rate}")
-        yield Figure(f"paper with BERT-tiny, dropout {rate}, dev: F_micro", 100 * dev["f_micro"])
+    for rate, score in _scores_by_dropout(bench).items():
+        yield Figure(f"paper with BERT-tiny, dropout {rate}, dev: F_micro", 100 * score)
 
 
 def paper(bench: Bench) -> Iterator[Figure]:
-    miner, seconds = bench.trained("paper", REDUCED)
+    miner, seconds = bench.trained("paper", _tuned(bench))
     essays = bench.essays("test")
     for name, predict in (("paper before fusion", miner.before_fusion), ("paper", miner.predict)):
         yield from f_scores(f"{name}, test", bench.score("test", predict(essays), name))
     for label, count in miner.learned["top"].items():
         yield Figure(f"paper: {label} spans kept", count)
     yield Figure("paper: overlap threshold", miner.learned["overlap_threshold"])
+    yield Figure("paper: dropout", miner.options.dropout)
     yield from training_time("paper", seconds)
 
 
 def baselines(bench: Bench) -> Iterator[Figure]:
+    options = _tuned(bench)
     # As in the paper, BERT-CRF on essays is the very model that finds the premises.
-    on_essays: Any = build("bert-crf", "en", REDUCED)
-    on_essays.tagger = bench.trained("paper", REDUCED)[0].submodules["Premise"]
-    miners = {
-        "BERT-CRF on essays": on_essays,
-        "BERT-CRF on paragraphs": bench.trained("bert-crf", REDUCED | {"scale": "paragraph"})[0],
-        "TARGER on essays": bench.trained("targer", TARGER | {"scale": "essay", "batch_size": 2})[
-            0
-        ],
-        "TARGER on paragraphs": bench.trained("targer", TARGER | {"batch_size": 8})[0],
-    }
+    on_essays: Any = build("bert-crf", "en", options)
+    on_essays.tagger = bench.trained("paper", options)[0].submodules["Premise"]
+    miners = {"BERT-CRF on essays": on_essays}
+    # A paragraph is a fourth or a fifth of an essay, so the scales take a like number of steps.
+    for name, recipe, given in (
+        ("BERT-CRF on paragraphs", "bert-crf", options | {"scale": "paragraph", "batch_size": 8}),
+        ("TARGER on essays", "targer", TARGER | {"scale": "essay", "batch_size": 2}),
+        ("TARGER on paragraphs", "targer", TARGER | {"scale": "paragraph", "batch_size": 8}),
+    ):
+        miners[name] = bench.trained(recipe, given)[0]
     for name, miner in miners.items():
         test = bench.score("test", miner.predict(bench.essays("test")), name)
         yield from f_scores(f"{name}, test", test)
 
 
+def _scores_by_dropout(bench: Bench) -> dict[float, float]:
+    scores = {}
+    for rate in (0.1, 0.2, 0.3):
+        miner, _ = bench.trained("paper", TINY | {"dropout": rate})
+        predicted = miner.predict(bench.essays("dev"))
+        scores[rate] = bench.score("dev", predicted, f"paper, dropout {rate}")["f_micro"]
+    return scores
+
+
+def _tuned(bench: Bench) -> dict[str, Any]:
+    scores = _scores_by_dropout(bench)
+    return REDUCED | {"dropout": max(scores, key=lambda rate: scores[rate])}
+
+
 SECTIONS: dict[str, Callable[[Bench], Iterator[Figure]]] = {
     section.__name__: section
-    for section in (rules, small, default, curve, speed, int8, dropout, paper, baselines)
+    for section in (rules, default, curve, speed, int8, dropout, paper, baselines)
 }
 
 

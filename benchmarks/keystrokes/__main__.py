@@ -1,5 +1,6 @@
 """Drive the real labelling page to the gold labels of 20 dev essays and 200 dev arguments, with
-suggestions and without, and count the keys. Unless given models, it first trains the default ones.
+suggestions and without, and count the keys. Unless models are given, rules suggest for the essays,
+and a model that it trains in a minute or two for the arguments.
 """
 
 import argparse
@@ -26,7 +27,7 @@ def measure(site: Arguendo, browser: Browser, kind: str, given: argparse.Namespa
         print(f"{kind}, {condition} suggestions...", file=sys.stderr)
         login = projects.create(site, slug, corpus)
         if suggested:
-            used = projects.add_suggestions(site, slug, corpus, model=model, trains=given.trains)
+            used = projects.add_suggestions(site, slug, corpus, model)
             print(f"Suggester for {kind}: {used}", flush=True)
         page = logged_in(browser, site.url, login)
         pressed[condition] = label_all(
@@ -60,12 +61,6 @@ def main() -> int:
     parser.add_argument("kinds", nargs="*", help="essays or arguments (default: both)")
     parser.add_argument("--essay-model", type=Path, help="a zip from export_model")
     parser.add_argument("--concept-model", type=Path, help="a zip from export_model")
-    parser.add_argument(
-        "--no-training",
-        dest="trains",
-        action="store_false",
-        help="use the suggesters that need no labels, as on a project's first day",
-    )
     parser.add_argument(
         "--beam-width", type=int, default=BEAM_WIDTH, help="of the search for an essay's keys"
     )

@@ -13,7 +13,7 @@ class LabelStudio(Programs):
     def __init__(self, environment: Path, folder: Path) -> None:
         self.program = environment.resolve() / "bin" / "label-studio"
         if not self.program.exists():
-            raise SystemExit(f"Label Studio is not in {environment}. See docs/performance.md.")
+            raise SystemExit(f"Label Studio is not in {environment}. See docs/export.md.")
         super().__init__(
             folder,
             LABEL_STUDIO_BASE_DATA_DIR=str(folder),

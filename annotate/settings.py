@@ -79,7 +79,8 @@ TEMPLATES = [
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
                 "annotate.navigation.navigation",
-            ]
+            ],
+            "libraries": {"i18n": "annotate.translating"},
         },
     }
 ]
@@ -106,6 +107,7 @@ REDIS_URL = env.redis_url()
 # A running job whose worker has been silent for this long is taken to have died.
 JOB_LEASE_SECONDS = env.number("ARGUENDO_JOB_LEASE_SECONDS", 60, least=1)
 
+SESSION_ENGINE = "annotate.accounts.sessions"
 AUTH_USER_MODEL = "accounts.User"
 AUTHENTICATION_BACKENDS = [
     "axes.backends.AxesStandaloneBackend",

@@ -45,10 +45,17 @@ def _take_next(membership: Membership) -> Assignment | None:
 def _hidden_check(membership: Membership) -> Assignment | None:
     """Now and then, while there is work to hide it among. Managers know the gold answers."""
     is_drawn = not membership.is_manager and random.random() < membership.project.gold_share
+    if not (is_drawn and _any_gold(membership.project_id)):
+        return None
     # In order, since `exists` may read through all the items that are done.
-    if is_drawn and available_to(membership).order_by(*ORDERS["imported"]).values("pk")[:1]:
+    if available_to(membership).order_by(*ORDERS["imported"]).values("pk")[:1]:
         return assign_hidden_check(membership)
     return None
+
+
+@prepared
+def _any_gold(project_id: int) -> QuerySet:
+    return Item.objects.filter(project=project_id, is_gold=True).order_by("pk").values("pk")[:1]
 
 
 @prepared

@@ -22,21 +22,22 @@ def measure(arguments: int, people: int) -> list[Figure]:
     labelling = _opener(annotator, "labelling:label")
 
     agreement()  # A large project's page asks for its job.
-    job_seconds = _seconds(_run_jobs)
+    _, job_cpu = _seconds(_run_jobs)
     if f"{arguments:,} item" not in agreement() or "argumento número" not in labelling():
         raise SystemExit("A page did not show the project's data, so its time would mean nothing.")
 
     # In turns, so that other load on the machine falls on both alike.
-    turns = [(_seconds(agreement), _seconds(labelling)) for _ in range(REQUESTS)]
-    agreement_seconds, labelling_seconds = (median(times) for times in zip(*turns, strict=True))
+    turns = [(*_seconds(agreement), *_seconds(labelling)) for _ in range(REQUESTS)]
+    wall, cpu, labelling_wall, labelling_cpu = map(median, zip(*turns, strict=True))
     return [
         Figure("Arguments labelled twice", arguments),
-        Figure("Agreement page, median ms", 1000 * agreement_seconds),
-        Figure("Labelling page, median ms", 1000 * labelling_seconds),
-        Figure(
-            "Agreement page / labelling page", agreement_seconds / labelling_seconds, at_most=10
-        ),
-        Figure("The job behind it, seconds", job_seconds),
+        Figure("Agreement page, median ms", 1000 * wall),
+        Figure("Labelling page, median ms", 1000 * labelling_wall),
+        Figure("Agreement page / labelling page", wall / labelling_wall, at_most=10),
+        Figure("Agreement page, median ms of CPU", 1000 * cpu),
+        Figure("Labelling page, median ms of CPU", 1000 * labelling_cpu),
+        Figure("Agreement page / labelling page, CPU", cpu / labelling_cpu, at_most=10),
+        Figure("The job behind it, seconds of CPU", job_cpu),
     ]
 
 
@@ -52,7 +53,8 @@ def _run_jobs() -> None:
         pass
 
 
-def _seconds(action: Callable[[], object]) -> float:
-    start = time.perf_counter()
+def _seconds(action: Callable[[], object]) -> tuple[float, float]:
+    """By the clock, and of CPU. SQLite runs in this process, so the second includes it."""
+    wall, cpu = time.perf_counter(), time.process_time()
     action()
-    return time.perf_counter() - start
+    return time.perf_counter() - wall, time.process_time() - cpu

@@ -1,5 +1,6 @@
 """A manager approves, corrects or rejects an annotator's work."""
 
+from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
@@ -27,9 +28,16 @@ def awaiting_inspection(project: Project) -> QuerySet[Assignment]:
     return Assignment.objects.filter(project=project, inspection=Inspection.PENDING)
 
 
+def waiting_by_person(project: Project) -> Counter[int]:
+    # Asked to group them, SQLite would read all the project's work in the order of its people.
+    return Counter(awaiting_inspection(project).order_by("pk").values_list("person", flat=True))
+
+
 def sent_back(project: Project) -> QuerySet[Item]:
     """Items whose work was rejected, and that still need another annotator."""
-    rejected = Assignment.objects.filter(project=project, inspection=Inspection.REJECTED)
+    # Through the verdicts, since no index finds the rejected among all the project's work.
+    verdicts = Verdict.objects.filter(outcome=Inspection.REJECTED).values("assignment")
+    rejected = Assignment.objects.filter(pk__in=verdicts, inspection=Inspection.REJECTED)
     return Item.objects.of(project).filter(pk__in=rejected.values("item"), status=Item.Status.OPEN)
 
 

@@ -10,7 +10,7 @@ from typing import Any
 from django.db.models import Avg, Exists, OuterRef, Q, QuerySet
 
 from annotate.agreement import Figure, difference, mean, median, proportion
-from annotate.corpus.models import Project
+from annotate.corpus.models import Item, Project
 from annotate.labels.models import Annotation, Assignment, FinalLabel, Suggestion
 from annotate.labels.tasks import TASKS, Task, tasks_possible
 from annotate.reports.agreement import compared_answers
@@ -148,7 +148,9 @@ def wrong_suggestions(project: Project, scope: Scope) -> Iterator[tuple[int, int
     truth = {(i, task): answer for i, task, answer in gold.values_list("item", "task", "answer")}
     merged = dict(project.concepts.exclude(merged_into=None).values_list("pk", "merged_into"))
     answers = scope.annotations(project).filter(
-        assignment__purpose=Assignment.Purpose.GOLD, accepted_suggestion__isnull=False
+        item__in=Item.objects.filter(project=project, is_gold=True),
+        assignment__purpose=Assignment.Purpose.GOLD,
+        accepted_suggestion__isnull=False,
     )
     rows = answers.values_list("author", "item", "task", "accepted_suggestion", "assignment__shown")
     for person, item, task, accepted, shown in rows.iterator(2000):

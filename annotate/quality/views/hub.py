@@ -1,7 +1,7 @@
 """Everything that waits for a manager, and annotators' questions."""
 
 from django.contrib import messages
-from django.db.models import Count, F
+from django.db.models import F
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
@@ -24,8 +24,7 @@ from annotate.quality.views.reading import page_of
 @manager_view
 def review(request: HttpRequest, membership: Membership) -> HttpResponse:
     project = membership.project
-    waiting = inspection.awaiting_inspection(project)
-    counts = dict(waiting.values_list("person").annotate(Count("pk")).order_by())
+    counts = inspection.waiting_by_person(project)
     authors = project.memberships.filter(person__in=counts).select_related("person")
     latest = project.validations.order_by("pk").last()
     context = {

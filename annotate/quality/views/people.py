@@ -1,7 +1,6 @@
 """Qualification and supervision, and what annotators are shown of their own results."""
 
 from django.contrib import messages
-from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
@@ -19,8 +18,7 @@ def listing(request: HttpRequest, membership: Membership) -> HttpResponse:
     project = membership.project
     standing.pair_unsupervised(project)
     checks = gold.hidden_checks(project)
-    waiting = inspection.awaiting_inspection(project).values_list("person").annotate(Count("pk"))
-    counts = dict(waiting.order_by())
+    counts = inspection.waiting_by_person(project)
     rows = [
         {
             "member": member,

@@ -18,7 +18,7 @@ register.filters.update(i18n.register.filters)
 class _FixedPhrase(template.Node):
     def __init__(self, node: template.Node) -> None:
         self._node = node
-        self._rendered: dict[tuple[str, bool], str] = {}
+        self._rendered: dict[tuple[str | None, bool], str] = {}
 
     def render(self, context: template.Context) -> str:
         key = get_language(), context.autoescape

@@ -52,7 +52,12 @@ def _read(sentence: str, tagger: str | None) -> list[_Word]:
     if tagger and tagger != "none":
         tags = {token.idx: token.pos_ for token in open_tagger(tagger)(sentence)}
     return [
-        _Word(fold(match[0]).replace("’", "'"), *match.span(), tags.get(match.start(), ""))
+        _Word(
+            fold(match[0]).replace("’", "'"),
+            match.start(),
+            match.end(),
+            tags.get(match.start(), ""),
+        )
         for match in _WORD.finditer(sentence)
     ]
 

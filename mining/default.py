@@ -135,7 +135,9 @@ class DefaultMiner(NeuralMiner, Learner):
         readings = [lesson.reading for lesson in batch]
         vectors = self._vectors(readings)
         judged = [index for index, lesson in enumerate(batch) if len(lesson.answers)]
-        emissions, tags, losses = [], [], []
+        emissions: list[Tensor] = []
+        tags: list[Tensor] = []
+        losses = []
         for member in self.members:
             states, scores = member.read(vectors, [reading.places for reading in readings])
             for lesson, rows in zip(batch, scores, strict=True):

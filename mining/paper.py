@@ -139,13 +139,13 @@ class PaperMiner(NeuralMiner):
         options = self.options
         fixed = options.top_major_claims, options.top_claims, options.top_premises
         counts = {
-            label: (fixed[index],) if fixed[index] else _COUNTS[self.submodules[label].scale][index]
+            label: (top,) if (top := fixed[index]) else _COUNTS[self.submodules[label].scale][index]
             for index, label in enumerate(LABELS)
             if label in self.submodules and isinstance(self.submodules[label], Pointer)
         }
         threshold = options.overlap_threshold
-        for *tops, overlap in product(
-            *counts.values(), _THRESHOLDS if threshold is None else (threshold,)
+        for tops, overlap in product(
+            product(*counts.values()), _THRESHOLDS if threshold is None else (threshold,)
         ):
             yield _Selection(dict(zip(counts, tops, strict=True)), overlap)
 

@@ -179,8 +179,8 @@ def _find_header(
         # Offer the first of the widest rows, so that the user can pick the columns from it.
         return max(head[:10], key=lambda line: _filled(line[1]))
     best = head[scores.index(max(scores))]
-    above = [cells for number, cells in head if number < best[0]]
-    if above:
+    passed_over = [cells for number, cells in head if number < best[0]]
+    if passed_over:
         context.report.note(
             _(
                 "{file}: the header is on line {line}; the rows above it were passed over.",

@@ -37,7 +37,7 @@ def give_batch(
     """
     # Two managers take turns, so that an item is given once.
     Project.objects.select_for_update(no_key=True).get(pk=project.pk)
-    free = Item.objects.of(project).in_pool().filter(is_reserved=False)
+    free: QuerySet[Item] = Item.objects.of(project).in_pool().filter(is_reserved=False)
     if keys:
         free = _named(free, keys)
     elif topic:

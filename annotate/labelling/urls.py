@@ -1,4 +1,4 @@
-from django.urls import include, path
+from django.urls import URLPattern, URLResolver, include, path
 
 from annotate.labelling.views import batches, confirm, desk, home
 
@@ -13,7 +13,7 @@ _item = [
     path("skip/", desk.skip, name="skip"),
     path("ask/", desk.ask, name="ask"),
 ]
-_work = [
+_work: list[URLPattern | URLResolver] = [
     path("", home.home, name="home"),
     path("label/", desk.label, name="label"),
     path("label/last/", desk.earlier, name="last"),

@@ -4,6 +4,7 @@ import secrets
 import shutil
 import socket
 import sys
+from pathlib import Path
 
 from django.conf import settings
 from django.core.files.base import ContentFile
@@ -74,7 +75,7 @@ def storage_fault() -> str | None:
 def space_fault() -> str | None:
     folders = [settings.ARGUENDO_HOME]
     if isinstance(default_storage, FolderStorage) and default_storage.exists(""):
-        folders.append(default_storage.location)
+        folders.append(Path(default_storage.location))
     for folder in folders:
         if (free := shutil.disk_usage(folder).free) < LITTLE_SPACE:
             return f"{folder} has only {free // 1024**2} MB free. Free some space, or add a disk."

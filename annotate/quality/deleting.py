@@ -65,4 +65,4 @@ def _delete_unread(rows: QuerySet) -> None:
             _delete_unread(dependants)
         elif field.remote_field.on_delete is SET_NULL:
             dependants.update(**{field.name: None})
-    rows._raw_delete(rows.db)  # type: ignore[attr-defined]
+    rows._raw_delete(rows.db)

@@ -1,4 +1,4 @@
-from django.urls import include, path
+from django.urls import URLPattern, URLResolver, include, path
 
 from annotate.quality.views import (
     adjudicating,
@@ -50,7 +50,7 @@ _people = [
     path("pay/statements.csv", paying.download, name="pay_csv"),
     path("pay/<int:person_id>/", paying.of_person, name="pay_of"),
 ]
-_in_project = [
+_in_project: list[URLPattern | URLResolver] = [
     path("review/", include(_review)),
     path("items/<int:item_id>/", include(_item)),
     path("people/", include(_people)),

@@ -113,7 +113,7 @@ def _pay(campaign: Campaign) -> list[Figure]:
         for line in statement.lines:
             key = period, line.person_id
             stated[key] = stated.get(key, Decimal()) + 100 * line.amount
-    apart = sum(abs(stated.get(key, 0) - owed[key]) for key in {*stated, *owed})
+    apart = sum(abs(stated.get(key, Decimal()) - owed[key]) for key in {*stated, *owed})
     return [
         Figure("Pay periods closed", len(statements) - 1, at_least=2),
         Figure("Verdicts overturned after their period closed", campaign.books.overturned),

@@ -23,7 +23,7 @@ def entry_of(table: str) -> str:
 
 def models_after(migrations: Iterable[Migration], loader: MigrationLoader) -> list[type[Model]]:
     """The tables to keep, as they stood once these migrations had run."""
-    apps = loader.project_state(list(migrations)).apps  # type: ignore[arg-type]
+    apps = loader.project_state(list(migrations)).apps
     return [
         model
         for model in apps.get_models(include_auto_created=True)

@@ -40,7 +40,7 @@ def queue(request: HttpRequest, membership: Membership) -> HttpResponse:
         disputes.request_search(project, by=membership.person)
         return redirect("quality:disputes", project.slug)
     page = page_of(request, disputes.open_disputes(project), 1)
-    context = {"page": page, "search": disputes.latest_search(project)}
+    context: dict[str, object] = {"page": page, "search": disputes.latest_search(project)}
     for dispute in page:
         dispute.item = item_in(membership, dispute.item_id)
         columns = _columns(dispute)

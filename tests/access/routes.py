@@ -24,14 +24,14 @@ _NAMES = {
         "quality": "adjudicate_next validate_next mistakes feedback my_pay",
     },
     ITS_OWNER: {
-        "api": "revoke submit skip",
+        "api": "revoke assignment submit skip",
         "labelling": "revisit earlier later submit draft skip ask",
         "quality": "validate",
     },
     MANAGERS: {
         "api": """project settings members member invitations concepts concept merge imports import
             undo export items item final_labels verdicts agreement models promote retrain predict
-            jobs job cancel""",
+            jobs job cancel invitation start faults model import_model export_model""",
         "exchange": """imports concepts import import_state faults discard undo export
             label_studio_setup""",
         "labelling": "batches take_back",
@@ -42,7 +42,7 @@ _NAMES = {
         "quality": """review inspect_next inspect waive differences vote adjudicate questions answer
             disputes resolve_dispute validations validation rule item set_final set_gold erase
             standing change_standing mistakes_of pay set_rate remove_rate close_period pay_csv
-            pay_of settings delete_project""",
+            pay_of settings add_gold delete_project""",
         "reports": "overview annotators results items agreement steering",
     },
 }
@@ -53,7 +53,7 @@ RULE_OF = {
     for name in names.split()
 }
 # Managers' routes that any member may read.
-MEMBERS_MAY_GET = {"api:project", "api:concepts", "api:verdicts"}
+MEMBERS_MAY_GET = {"api:project", "api:concepts", "api:concept", "api:verdicts"}
 
 
 def every_route(resolver=None, prefix="", parameters=()):

@@ -150,10 +150,11 @@ class Scene:
 
 _API_IDS = {
     "concept_id": ["concept", "merge"],
-    "import_id": ["import", "undo"],
+    "import_id": ["import", "start", "faults", "undo"],
+    "invitation_id": ["invitation"],
     "item_id": ["item", "final_labels"],
     "job_id": ["job", "cancel"],
     "person_id": ["member"],
-    "pk": ["submit", "skip"],
-    "version_id": ["promote"],
+    "pk": ["assignment", "submit", "skip"],
+    "version_id": ["model", "promote", "export_model"],
 }

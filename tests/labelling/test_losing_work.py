@@ -10,6 +10,7 @@ from annotate.labels.assignments import release_abandoned
 from annotate.labels.models import Annotation, AnnotationRevision, Assignment
 from tests.factories import CONCEPTS, PASSWORD, concept, make_member
 from tests.labelling.desk import (
+    CLAIM,
     MAJOR,
     argument_worker,
     essay_worker,
@@ -59,6 +60,7 @@ def test_a_draft_is_saved_as_you_work_and_opens_in_another_browser(page, page_as
     elsewhere = open_desk(page_as(member), member)
     assert marks(elsewhere)[0] == RETYPED
     expect(elsewhere.locator("mark[data-state=doubtful]")).to_have_count(1)
+    expect(elsewhere.locator("mark[aria-current]")).to_have_text(CLAIM)
     assert not Annotation.objects.exists()
 
 

@@ -13,7 +13,8 @@ export class Essay {
   constructor(boundaries, asks, structure) {
     this.boundaries = boundaries;
     this.asks = asks;
-    this.#become(structure, structure.spans[0]);
+    // A draft opens where its reviewing stopped.
+    this.#become(structure, structure.spans.find(edit.isSuggested) ?? structure.spans[0]);
   }
 
   get focus() {

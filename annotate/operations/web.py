@@ -4,6 +4,8 @@ import gc
 import signal
 import socket
 import sys
+import time
+from typing import Any
 
 from django.conf import settings
 from django.core.wsgi import get_wsgi_application
@@ -20,8 +22,8 @@ THREADS = 8
 
 
 def default_processes() -> int:
-    """SQLite takes one writer at a time, so a second process would only wait."""
-    return 1 if connection.vendor == "sqlite" else min(usable_cores(), 4)
+    """SQLite takes one writer at a time, so a third process would only wait."""
+    return min(usable_cores(), 2 if connection.vendor == "sqlite" else 4)
 
 
 def bind(host: str, port: int) -> socket.socket:
@@ -48,6 +50,17 @@ def allow_host(host: str) -> None:
         settings.ALLOWED_HOSTS.append("*")
 
 
+def _accept_in_turn(server: Any) -> None:
+    """A busier process hesitates, or the quickest would end up with every browser's connection."""
+    accept = server.handle_accept
+
+    def handle_accept() -> None:
+        time.sleep(0.0003 * min(len(server.active_channels), 10))
+        accept()
+
+    server.handle_accept = handle_accept
+
+
 def answer_requests(listener: socket.socket) -> None:
     """Until SIGTERM or Ctrl+C."""
     server = create_server(
@@ -60,6 +73,7 @@ def answer_requests(listener: socket.socket) -> None:
         # Django decides whether to believe X-Forwarded-Proto and X-Forwarded-For.
         clear_untrusted_proxy_headers=False,
     )
+    _accept_in_turn(server)
     get_resolver().reverse_dict  # noqa: B018  Loads every view before the first visitor comes.
     connection.close()
     gc.freeze()  # What is loaded by now lives for ever; collections need not walk it.

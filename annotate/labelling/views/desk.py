@@ -1,8 +1,10 @@
 """The labelling page. htmx asks for the same views, and gets only the item's part."""
 
 import zlib
+from contextlib import nullcontext
 from typing import Any
 
+from django.db import connection, transaction
 from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
@@ -61,11 +63,17 @@ def later(request: HttpRequest, membership: Membership, pk: int) -> HttpResponse
 @member_view
 @require_POST
 def submit(request: HttpRequest, membership: Membership, pk: int) -> HttpResponse:
+    assignment, edit = _own(membership, pk), read_edit(request.POST)
     try:
-        drafts.hand_in(_own(membership, pk), read_edit(request.POST), by=membership)
+        # One flush to disk for both. On PostgreSQL, holding two items at once could deadlock.
+        with transaction.atomic() if connection.vendor == "sqlite" else nullcontext():
+            drafts.hand_in(assignment, edit, by=membership)
+            following = next_assignment(membership) if "HX-Request" in request.headers else None
     except drafts.Conflict as conflict:
         return _conflict(conflict)
-    return _move_on(request, membership)
+    if "HX-Request" not in request.headers:
+        return redirect("labelling:label", membership.project.slug)
+    return _show(request, membership, following)
 
 
 @member_view

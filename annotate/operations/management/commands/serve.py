@@ -21,7 +21,7 @@ class Command(BaseCommand):
         parser.add_argument(
             "--processes",
             type=int,
-            help="web processes (default: 1 on SQLite; on PostgreSQL one a core, up to 4)",
+            help="web processes (default: one a core, up to 2 on SQLite and 4 on PostgreSQL)",
         )
         parser.add_argument("--no-worker", action="store_true", help="workers run elsewhere")
         parser.add_argument("--shared-socket", type=int, help=SUPPRESS)

@@ -75,6 +75,7 @@ def run(engine: str, given: argparse.Namespace) -> Iterator[Figure]:
         # So that people meet on every item.
         ours.query(f"UPDATE corpus_project SET annotators_per_item = {PEOPLE_PER_ITEM}")
         ours.query(f"UPDATE corpus_item SET open_seats = {PEOPLE_PER_ITEM} WHERE open_seats > 0")
+        say("Starting Arguendo")
         ours.serve()
         (manager,) = ours.logins(1, "manager")
         people = ours.annotators(given.annotators or TEAMS[engine])

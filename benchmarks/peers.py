@@ -23,6 +23,7 @@ from benchmarks.servers.growing import grow
 from benchmarks.servers.processes import POSTGRES_URL, database_url, new_database, scratch_folder
 from benchmarks.servers.timing import items_a_second, milliseconds, say, time_items, warm_up
 
+MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 SECTIONS = ("doccano", "retrain", "scale")
 ANNOTATORS = 8
 KIND = "DocumentClassification"
@@ -167,6 +168,7 @@ def on_one_engine(given: argparse.Namespace) -> Iterator[Figure]:
     ):
         say("Preparing a campaign")
         ours.start_campaign(given.rows, given.campaign)
+        say("Starting Arguendo")
         ours.serve()
         people = ours.annotators(ANNOTATORS)
         warm_up(people)
@@ -239,7 +241,7 @@ def main() -> int:
     add("--keep", metavar="NAME", help="keep the scale section's databases, and use them again")
     add("--items", type=int, default=200, help="timed for a median; doccano gets a tenth")
     add("--seconds", type=float, default=20, help="of work by eight annotators")
-    add("--encoder", default="none", help="of the retraining: a name on the model hub, or a folder")
+    add("--encoder", default=MULTILINGUAL, help="of the retraining: a name, a folder or none")
     given = parser.parse_args()
     if "doccano" in given.sections:
         Doccano.check_installed(given.doccano)

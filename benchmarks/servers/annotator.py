@@ -75,7 +75,8 @@ class Annotator:
     def _read(self, page: str) -> None:
         def attribute(name: str) -> str:
             found = re.search(rf' {name}="([^"]*)"', page)
-            return html.unescape(found[1]) if found else ""
+            # Quotes are most of the entities, and `unescape` would take a while over each.
+            return html.unescape(found[1].replace("&quot;", '"')) if found else ""
 
         self._address = attribute("data-draft-url").removesuffix("draft/")
         if not self._address:

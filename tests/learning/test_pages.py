@@ -35,7 +35,7 @@ def test_a_manager_retrains_cancels_and_rolls_back(transactional_db, page_as):
     concepts.get_by_role("button", name="Roll back to this").click()
     expect(concepts.locator("[data-version='0']")).to_contain_text("In use", timeout=30_000)
     concepts.get_by_role("link", name="Version 1").click()
-    expect(page.get_by_role("row", name="Top-5")).to_contain_text("100.0", timeout=30_000)
+    expect(page.get_by_role("row", name="Top-5 100.0")).to_be_visible(timeout=30_000)
     assert_accessible(page)
 
 

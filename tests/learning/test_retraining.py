@@ -224,6 +224,14 @@ def test_a_bad_choice_is_refused_and_changes_nothing(words, message):
     assert not project.model_versions.filter(number__gt=0).exists()
 
 
+def test_an_encoder_that_cannot_be_downloaded_is_noted_and_done_without(monkeypatch):
+    monkeypatch.setenv("ARGUENDO_ARGUMENT_ENCODER", "arguendo-tests/not-on-disk")
+    monkeypatch.setattr("annotate.learning.encoders.can_download", lambda name: False)
+    project = labelled_project()
+    assert "not-on-disk is not on disk" in command("retrain")
+    assert (in_use(project), version(project, 1).encoder) == (1, "")
+
+
 def test_a_recipe_picks_the_projects_of_its_kind():
     make_project("essays")
     project = labelled_project()

@@ -80,7 +80,7 @@ TEMPLATES = [
                 "django.contrib.messages.context_processors.messages",
                 "annotate.navigation.navigation",
             ],
-            "libraries": {"i18n": "annotate.translating"},
+            "libraries": {"quick_i18n": "annotate.translating"},
         },
     }
 ]

@@ -257,13 +257,13 @@ class Training:
         counts = {"dev": len(self.dev), "held_out": held_out, "folds": len(division.folds)}
         if division.folds:
             note = _(
-                "Dev is too small to tell (%(dev)d labels), so %(held_out)d train labels were "
+                "Dev is too small to tell (labels: %(dev)d), so %(held_out)d train labels were "
                 "also held out, in %(folds)d turns. The new model then learned from them all."
             )
         elif division.held_out:
             note = _(
-                "Dev is too small to tell (%(dev)d labels), so %(held_out)d train labels were "
-                "held out for this run."
+                "Dev is too small to tell (labels: %(dev)d), so part of train was held out for "
+                "this run (labels: %(held_out)d)."
             )
         else:
             return

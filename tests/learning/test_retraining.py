@@ -126,7 +126,7 @@ def test_with_no_dev_labels_train_labels_are_held_out_in_turns():
 
     output = command("retrain")
 
-    assert "Promoted" in output and "Dev is too small to tell (0 labels)" in output
+    assert "Promoted" in output and "Dev is too small to tell (labels: 0)" in output
     assert version(project, 1).labels == 28
     assert set(Item.objects.values_list("split", flat=True)) == {"train"}
 
@@ -142,7 +142,7 @@ def test_a_model_that_only_remembers_its_labels_does_not_win_on_them():
 def test_a_large_project_with_no_dev_labels_holds_out_one_part():
     project = make_project()
     add(project, arguments(100, "train"))
-    assert "70 train labels were held out for this run" in command("retrain")
+    assert "held out for this run (labels: 70)" in command("retrain")
     assert (in_use(project), version(project, 1).labels) == (1, 630)
 
 

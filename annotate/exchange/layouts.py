@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any
 
-from msgspec.json import encode
+from msgspec.json import Encoder, encode
 
 from annotate.exchange.records import (
     NORMALISATION_PARTS,
@@ -15,6 +15,7 @@ from annotate.exchange.records import (
     Record,
 )
 
+_ENCODER = Encoder()
 _ESSAY_COLUMNS = ("id", "split", "labelled", "title", "text", "paragraphs", "spans", "relations")
 _ARGUMENT_COLUMNS = (
     *("id", "split", "labelled", "topic", "text", "open_concept", "resolution", "concept", "mode"),
@@ -52,13 +53,16 @@ def to_json(value: object) -> str:
     return encode(value).decode()
 
 
-def json_line(value: object) -> str:
-    line = encode(value).decode()
+def json_lines(values: Sequence[object]) -> bytes:
+    lines = _ENCODER.encode_lines(values)
     # Valid in JSON, but str.splitlines and some editors end a line at them.
     for character in "\x85\u2028\u2029":
-        if character in line:
-            line = line.replace(character, f"\\u{ord(character):04x}")
-    return line + "\n"
+        lines = lines.replace(character.encode(), b"\\u%04x" % ord(character))
+    return lines
+
+
+def json_line(value: object) -> str:
+    return json_lines([value]).decode()
 
 
 def as_json(record: Record, shape: Shape | None = None) -> dict[str, Any]:

@@ -87,7 +87,8 @@ class EssayRecord:
         return ["structure"] if self.annotated else []
 
 
-@dataclass(frozen=True, slots=True)
+# Not frozen: that slows building them, and an export builds millions.
+@dataclass(slots=True)
 class ArgumentRecord:
     id: str
     text: str

@@ -14,8 +14,7 @@ from annotate.exchange.context import Context
 from annotate.exchange.decoding import lines_of
 from annotate.exchange.essays import build_essay, draft_from_fields, lead_with_title
 from annotate.exchange.formats.wrappers import records_in
-from annotate.exchange.layouts import Shape, as_json, json_line
-from annotate.exchange.packing import in_batches
+from annotate.exchange.layouts import Shape, as_json, json_lines
 from annotate.exchange.records import Record
 from annotate.exchange.report import FaultError, TableLayout
 from annotate.exchange.sources import Source
@@ -179,4 +178,6 @@ def record_from(value: JsonObject, keys: Keys, context: Context, file: str, line
 
 
 def write(records: Iterable[Record], shape: Shape) -> Iterator[bytes]:
-    return in_batches(json_line(as_json(record, shape)) for record in records)
+    objects = (as_json(record, shape) for record in records)
+    while batch := list(islice(objects, 200)):
+        yield json_lines(batch)

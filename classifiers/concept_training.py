@@ -1,13 +1,15 @@
 """Training for Task A. `default` adds up five views of a text, trusting the learned ones more
-as labels arrive: name likeness, prototypes, an SVM, mean word vectors and a network."""
+as labels arrive: name likeness, prototypes, an SVM, mean word vectors and a network.
+`accurate` has several networks, and a sixth view: a network on the SVM's features."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
+from classifiers.bag_network import fit_bag_network
 from classifiers.baselines import fit_baseline
-from classifiers.blend import Blend, Part, fit_weights
+from classifiers.blend import Blend, Part, Scorer, fit_weights
 from classifiers.catalogue import Catalogue
 from classifiers.concepts import ConceptRanker
 from classifiers.features import Features
@@ -23,7 +25,14 @@ from classifiers.training import OWN_RECIPES, Run, Texts, topic_groups
 
 _TEXTS_A_TOPIC = 10_000  # unlabelled arguments fill each topic up to this
 _NETWORK_FROM = 4000  # labels
-_SHAPES = {"default": [Shape()], "accurate": [Shape(width=128, filters=192, epochs=4)] * 3}
+_SHAPES = {
+    "default": [Shape()],
+    "accurate": [
+        Shape(),
+        Shape(width=128, epochs=5, dropout=0.4, word_dropout=0.25),
+        Shape(width=128, epochs=9, dropout=0.5, word_dropout=0.35),
+    ],
+}
 
 # The weights that dev labels usually give; a project's own dev labels adjust them.
 # By a topic's texts per concept, labelled or not: likeness, prototypes.
@@ -47,7 +56,12 @@ def _usual_weights(texts_each: float, examples_each: float) -> list[float]:
         return [float(np.interp(np.log1p(size), np.log1p(sizes), column)) for column in columns]
 
     left, *learned = read(_BY_EXAMPLES, examples_each)
-    return [*(left * weight for weight in read(_BY_TEXTS, texts_each)), *learned]
+    # A few labels add little to what thousands of unlabelled texts have taught the prototypes.
+    say = float(np.interp(examples_each / max(texts_each, 1e-9), [0.003, 0.02], [0.5, 1]))
+    return [
+        *(left * weight for weight in read(_BY_TEXTS, texts_each)),
+        *(say * weight for weight in learned),
+    ]
 
 
 def labelled_texts(examples: Sequence[Example], catalogue: Catalogue) -> Texts:
@@ -97,7 +111,8 @@ def train_concepts(
     weights = np.zeros((len(catalogue), 2), dtype=np.float32)
     groups = topic_groups(catalogue.topics, texts, held_out)
     for number, columns in enumerate(groups):
-        steps.between(0.7, 1)(number / len(groups), "Learning each topic's words")
+        part = steps.between(0.7, 1).part(number, len(groups))
+        part(0, "Learning each topic's words")
         scorers, weights[columns] = _fit_topic(
             [catalogue.concepts[column] for column in columns],
             texts.within(columns),
@@ -106,6 +121,7 @@ def train_concepts(
             opinion[np.ix_(held_out.rows_within(columns), columns)],
             counts[columns].mean(),
             run.options.seed,
+            part if networks and run.recipe == "accurate" else None,
         )
         parts += [Part(scorer, columns) for scorer in scorers]
     everything = np.arange(len(catalogue))
@@ -149,8 +165,12 @@ def _fit_topic(
     opinion: np.ndarray,
     examples_each: float,
     seed: int,
-) -> tuple[list[Linear], tuple[float, float]]:
-    """A topic's linear scorers, already weighted, and the weights of likeness and networks."""
+    bag_steps: Steps | None,
+) -> tuple[list[Scorer], tuple[float, float]]:
+    """A topic's own scorers, already weighted, and the weights of likeness and networks.
+
+    With `bag_steps`, a bag network is one of them.
+    """
     features, matrix = Features.fit(texts.tokens, lead=2)
     labelled = np.flatnonzero(texts.labels >= 0)
     labels, classes = texts.labels[labelled], len(concepts)
@@ -177,8 +197,17 @@ def _fit_topic(
     usual = _usual_weights(
         examples_each + np.count_nonzero(texts.labels < 0) / classes, examples_each
     )
+    bag = None
+    if bag_steps:
+        bag = fit_bag_network(features, matrix[labelled], labels, classes, seed, bag_steps)
+        views.append(bag.apply(dev_matrix))
+        # It reads what the SVM reads, so it takes over half of that one's say.
+        usual[2] /= 2
+        usual.append(usual[4] / 2)
     weights = fit_weights(views, dev.labels, dev.allowed, usual)
-    scorers = [Linear.sum(heads, weights[1:3])]
+    scorers: list[Scorer] = [Linear.sum(heads, weights[1:3])]
+    if bag:
+        scorers.append(replace(bag, weights=weights[5] * bag.weights, bias=weights[5] * bag.bias))
     if meaning:
         scorers.append(Linear.sum([meaning], weights[3:4]))
     return scorers, (weights[0], weights[4])

@@ -113,6 +113,20 @@ def _whitening(vectors: MeanVectors | None) -> np.ndarray:
     return (directions / variances.clip(1e-3) ** 0.25)[:, -_PRETRAINED_WIDTH:]
 
 
+def update_rows(
+    table: Any, squares: Any, used: sparse.csr_matrix, gradient: np.ndarray, rate: float
+) -> None:
+    """A step of Adagrad, given the gradient of `used @ table`. `squares` has one sum a row."""
+    import torch
+
+    if used.nnz:
+        touched, columns = np.unique(used.indices, return_inverse=True)
+        spread = sparse.csr_matrix((used.data, columns, used.indptr)).T
+        change, at = torch.from_numpy(spread @ gradient), torch.tensor(touched)
+        squares.index_add_(0, at, change.square().mean(1))
+        table.index_add_(0, at, change * -(rate / (squares[at].sqrt() + 1e-4))[:, None])
+
+
 def fit_network(
     texts: Texts, vectors: MeanVectors | None, shape: Shape, seed: int, steps: Steps
 ) -> Network:
@@ -154,14 +168,7 @@ def fit_network(
         optimiser.zero_grad()
         cross_entropy(scores.masked_fill(~allowed, -1e4), labels).backward()
         optimiser.step()
-        if used.nnz:
-            # Adagrad with one accumulator for each row of the table.
-            touched, columns = np.unique(used.indices, return_inverse=True)
-            spread = sparse.csr_matrix((used.data, columns, used.indptr)).T
-            gradient, at = torch.from_numpy(spread @ spelled.grad.numpy()), torch.tensor(touched)
-            squares.index_add_(0, at, gradient.square().mean(1))
-            size = shape.gram_rate * pace / (squares[at].sqrt() + 1e-4)
-            table.index_add_(0, at, gradient * -size[:, None])
+        update_rows(table, squares, used, spelled.grad.numpy(), shape.gram_rate * pace)
     network.table = network.table.astype(np.float16)
     network.parameters = {name: value.numpy() for name, value in reader.state_dict().items()}
     return network

@@ -24,6 +24,7 @@ FORMAT = "arguendo-classifier"
 FORMAT_VERSION = 1
 
 _MODULE_OF = {
+    "BagNetwork": "bag_network",
     "Blend": "blend",
     "Block": "features",
     "ConceptRanker": "concepts",

@@ -6,9 +6,11 @@ import numpy as np
 import pytest
 
 from classifiers import Argument, ClassifierError, Example, check_recipe, load, recipes
+from classifiers.bag_network import fit_bag_network
 from classifiers.baselines.forest import Forest
 from classifiers.baselines.lemmas import Lemmas
 from classifiers.features import Features
+from classifiers.progress import Steps
 from classifiers.tagger import open_tagger
 from classifiers.tokens import Tokens
 from classifiers.training import Run
@@ -107,6 +109,17 @@ def test_the_stored_forest_votes_as_scikit_learn_does():
     expected = RandomForestClassifier(7, random_state=1).fit(matrix, labels).predict_proba(matrix)
     votes = np.exp(Forest.fit(matrix, labels, 5, 7, 1).apply(matrix)) - 0.01
     assert votes[:, [0, 2, 4]] == pytest.approx(expected, abs=1e-5)
+
+
+def test_the_bag_network_learns_and_leaves_its_input_whole():
+    concepts = [concept.name for concept in CONCEPTS]
+    features, matrix = Features.fit(Tokens.of([e.argument.text for e in EXAMPLES * 30]))
+    labels = np.array([concepts.index(e.label) for e in EXAMPLES * 30])
+    before = matrix.copy()
+    network = fit_bag_network(features, matrix, labels, len(concepts), 0, Steps())
+    scores = network.score(Tokens.of([e.argument.text for e in UNSEEN]), np.ones((5, 5), bool))
+    assert [concepts[best] for best in scores.argmax(axis=1)] == [e.label for e in UNSEEN]
+    assert (matrix != before).nnz == 0
 
 
 def test_a_transformer_is_fine_tuned_and_saved_whole(encoder, tmp_path):

@@ -11,6 +11,7 @@ from classifiers.likeness import Likeness
 from classifiers.placeholders import is_placeholder
 from classifiers.ranking import rank
 from classifiers.records import Argument, ConceptKey, Prediction
+from classifiers.stopwords import FUNCTION_WORDS
 from classifiers.tokens import Tokens
 
 _NAMES_ALONE = 9.0  # turns likeness into log-odds
@@ -63,7 +64,10 @@ class ConceptRanker:
         heirs = catalogue.heirs(successors)
         scores = self.blend.word_scores(tokens) @ (heirs / np.maximum(heirs.sum(axis=0), 1))
         weight = np.maximum(weight, _NAMES_ALONE * lacking)
-        return scores + weight * self.likeness.word_scores(tokens, catalogue.concepts)
+        scores += weight * self.likeness.word_scores(tokens, catalogue.concepts)
+        # "The" may match a concept's name, but it explains nothing to a reader.
+        scores[[word in FUNCTION_WORDS for word in tokens.vocabulary]] = 0
+        return scores
 
     def _standing(
         self, catalogue: Catalogue, successors: np.ndarray

@@ -91,17 +91,22 @@ def _singular(word: str) -> str:
     return word.removesuffix("s").removesuffix("e") if len(word) > 4 else word
 
 
-def _is_long(word: str) -> bool:
-    return len(word) >= 6 and word.isalpha()
+def _is_mistyped(one: str, other: str) -> bool:
+    """One wrong letter in a long word. Two can turn unicameral into bicameral."""
+    shortest = 5 if sorted(one) == sorted(other) else 6  # a swap seldom makes another word
+    return (
+        min(len(one), len(other)) >= shortest
+        and (one + other).isalpha()
+        and one[0] == other[0]
+        and OSA.distance(one, other) == 1
+    )
 
 
 def _is_slip(one: str, other: str) -> bool:
-    """One wrong letter in a long word. Two can turn unicameral into bicameral."""
     if one.replace(" ", "") == other.replace(" ", ""):
         return True
     return len(one.split()) == len(other.split()) and all(
-        a == b or (_is_long(a) and _is_long(b) and a[0] == b[0] and OSA.distance(a, b) == 1)
-        for a, b in zip(one.split(), other.split(), strict=True)
+        a == b or _is_mistyped(a, b) for a, b in zip(one.split(), other.split(), strict=True)
     )
 
 

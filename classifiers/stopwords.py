@@ -16,6 +16,7 @@ _ENGLISH = """
     your
 """
 _BY_LANGUAGE = {"es": frozenset(_SPANISH.split()), "en": frozenset(_ENGLISH.split())}
+FUNCTION_WORDS = _BY_LANGUAGE["es"] | _BY_LANGUAGE["en"]
 
 
 def stopwords(language: str) -> frozenset[str]:

@@ -128,6 +128,12 @@ def test_the_leading_words_are_the_arguments_own(concept_model):
     assert set(best.words) == {"tenants", "landlörds"}
 
 
+def test_function_words_are_never_given_as_reasons():
+    concepts = [Concept("", "Respeto a las leyes"), Concept("", "Salud")]
+    model = untrained("concept", concepts=concepts, options=NO_ENCODER)
+    assert suggested(model, "Cumplir las leyes", "", concepts).best.words == ("leyes",)
+
+
 def test_placeholders_and_retired_labels_are_left_out_and_noted():
     extra = [
         Example(Argument("sin fundamento", "Rights"), "Health"),

@@ -18,6 +18,10 @@ def test_spelling_variants_join_under_the_commonest():
     assert groups[0].name == groups[0].spellings[0] == "Voto obligatorio"
 
 
+def test_two_swapped_letters_are_a_slip_in_a_short_plural():
+    assert len(grouped(["Animal rights", "animal rigths"], language="en", similarity=1)) == 1
+
+
 @pytest.mark.parametrize(
     "typed",
     [

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 from django.apps import apps
-from django.conf import settings
+from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 
@@ -24,6 +24,7 @@ from annotate.quality.erasing import erase_item, same_text
 from annotate.quality.history import history_of
 from annotate.quality.inspection import give_verdict
 from annotate.quality.models import Dispute
+from annotate.storage import storage_at
 from tests.factories import make_item, make_member, make_project, make_suggestion, run_jobs
 from tests.quality.helpers import say
 
@@ -85,7 +86,7 @@ def work_everywhere():
 
 
 def files_holding(words):
-    files = [path for path in Path(settings.MEDIA_ROOT).rglob("*") if path.is_file()]
+    files = [path for path in Path(default_storage.location).rglob("*") if path.is_file()]
     if connection.vendor == "sqlite":
         database = Path(connection.settings_dict["NAME"])
         files += database.parent.glob(f"{database.name}*")
@@ -96,7 +97,7 @@ def files_holding(words):
 def test_erasing_leaves_the_words_in_no_table_file_or_export_even_after_importing_again(
     settings, tmp_path
 ):
-    settings.MEDIA_ROOT = tmp_path
+    settings.STORAGES = {**settings.STORAGES, "default": storage_at(str(tmp_path))}
     project, manager, item = work_everywhere()
     assert len(tables_holding("Quelontuy")) >= 10
     assert files_holding("Quelontuy")

@@ -1,5 +1,4 @@
 from django.contrib import messages
-from django.core.files.storage import default_storage
 from django.core.paginator import Paginator
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse, StreamingHttpResponse
 from django.http.response import HttpResponseBase
@@ -82,10 +81,10 @@ def import_state(request: HttpRequest, membership: Membership, import_id: int) -
 @manager_view
 @require_safe
 def faults(request: HttpRequest, membership: Membership, import_id: int) -> HttpResponseBase:
-    path = uploads.stored_path(_import_in(membership, import_id), uploads.FAULTS)
-    if path is None or not default_storage.exists(path):
+    lines = uploads.open_faults(_import_in(membership, import_id))
+    if lines is None:
         raise Http404
-    return FileResponse(default_storage.open(path), as_attachment=True, filename="faults.txt")
+    return FileResponse(lines, as_attachment=True, filename="faults.txt")
 
 
 @manager_view

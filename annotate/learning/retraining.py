@@ -51,7 +51,8 @@ def retraining_key(project: Project, task: str) -> str:
 
 
 def knows_recipe(task: str, recipe: str) -> bool:
-    return ENGINES[task].family(recipe) in ENGINES[task].recipes()
+    """With no recipe named, every task has its own."""
+    return not recipe or ENGINES[task].family(recipe) in ENGINES[task].recipes()
 
 
 def tasks_to_retrain(

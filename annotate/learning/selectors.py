@@ -106,16 +106,19 @@ def overview(project: Project) -> list[TaskOverview]:
                     version_rows(project, versions),
                     plan_of(project, name),
                     learning_curve(versions),
-                    ended.exclude(state__in=Job.ACTIVE).order_by("finished_at", "pk").last(),
+                    _last_to_end(ended),
                 )
             )
     return overviews
 
 
 def last_job(project: Project, kind: str) -> Job | None:
-    """The last to end. A command's job overtakes an older one that waits for a worker."""
-    ended = Job.objects.filter(project_id=project.pk, kind=kind).exclude(state__in=Job.ACTIVE)
-    return ended.order_by("finished_at", "pk").last()
+    return _last_to_end(Job.objects.filter(project_id=project.pk, kind=kind))
+
+
+def _last_to_end(jobs: QuerySet[Job]) -> Job | None:
+    """A command's job overtakes an older one that waits for a worker."""
+    return jobs.exclude(state__in=Job.ACTIVE).order_by("finished_at", "pk").last()
 
 
 def proposals_of(project: Project, search: str = "") -> QuerySet[ProposedConcept]:

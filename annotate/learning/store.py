@@ -112,13 +112,17 @@ def delete(name: str) -> None:
         logger.warning("Can't delete %s: %s", name, error)
 
 
-def load(engine: Engine, version: ModelVersion) -> Model:
-    """Raises `DamagedModel` when the stored file is missing or is not the one that was saved."""
+def check_not_pruned(version: ModelVersion) -> None:
     if not version.has_weights:
         raise Refusal(
             _("Version %(number)d can't be used: its weights were pruned.")
             % {"number": version.number}
         )
+
+
+def load(engine: Engine, version: ModelVersion) -> Model:
+    """Raises `DamagedModel` when the stored file is missing or is not the one that was saved."""
+    check_not_pruned(version)
     if version.is_damaged:
         verify(version)  # A copy on this machine would hide that others can't load it.
     with _lock:

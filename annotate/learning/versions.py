@@ -6,7 +6,6 @@ from typing import Any
 from django.db import transaction
 from django.db.models import Max, QuerySet
 from django.utils import timezone
-from django.utils.translation import gettext as _
 
 from annotate.corpus.models import Project
 from annotate.errors import Refusal
@@ -100,11 +99,7 @@ def make_current(version: ModelVersion) -> None:
 def _switch_to(version: ModelVersion) -> None:
     _lock(version.project_id)
     version.refresh_from_db()
-    if not version.has_weights:
-        raise Refusal(
-            _("Version %(number)d can't be used: its weights were pruned.")
-            % {"number": version.number}
-        )
+    store.check_not_pruned(version)
     versions_of(version.project, version.task).filter(is_current=True).update(is_current=False)
     version.is_current, version.promoted_at = True, timezone.now()
     version.save(update_fields=["is_current", "promoted_at"])

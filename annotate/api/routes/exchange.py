@@ -1,7 +1,6 @@
 from io import BytesIO
 from typing import Any
 
-from django.core.files.storage import default_storage
 from django.db.models import QuerySet
 from django.http import FileResponse, StreamingHttpResponse
 from drf_spectacular.types import OpenApiTypes
@@ -165,8 +164,8 @@ class Start(ImportRoute):
 class Faults(ImportRoute):
     @extend_schema(summary="Every fault, one a line", responses={(200, "text/plain"): str})
     def get(self, request: Request, **_: Any) -> FileResponse:
-        path = uploads.stored_path(self.get_object(), uploads.FAULTS)
-        lines = default_storage.open(path) if path and default_storage.exists(path) else BytesIO()
+        stored = uploads.open_faults(self.get_object())
+        lines = BytesIO() if stored is None else stored
         return FileResponse(lines, content_type="text/plain; charset=utf-8", filename="faults.txt")
 
 

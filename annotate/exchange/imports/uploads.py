@@ -30,6 +30,11 @@ def stored_path(source: Import, role: str) -> str | None:
     return next((file["path"] for file in source.files if file["role"] == role), None)
 
 
+def open_faults(source: Import) -> File | None:
+    path = stored_path(source, FAULTS)
+    return default_storage.open(path) if path and default_storage.exists(path) else None
+
+
 def keep_faults(source: Import, faults: Sequence[str]) -> None:
     """Keep the whole list of faults, which may be too long for the import's report."""
     forget_files(source, FAULTS)

@@ -64,9 +64,9 @@ class Command(BaseCommand):
         tasks = tasks_to_retrain(project, only, choices["recipe"], choices["options"])
         if not tasks:
             self.stdout.write(f"{project.slug}: Nothing to learn: there is no final label yet.")
-        recipe = choices["recipe"]
-        able = [task for task in trainable_tasks(project) if _knows(task, recipe)]
         if remember:
+            recipe = choices["recipe"]
+            able = [task for task in trainable_tasks(project) if knows_recipe(task, recipe)]
             for task in tasks or able:
                 plans.remember(project, task, recipe, choices["options"])
         promotions = [self._run(project, task, choices) for task in tasks]
@@ -99,8 +99,4 @@ class Command(BaseCommand):
 def _is_meant(project: Project, task: str, recipe: str) -> bool:
     """With no project named, a task or a recipe picks the projects of its kind."""
     tasks = [name for name in suggested_tasks(project) if task in ("", name)]
-    return any(_knows(name, recipe) for name in tasks)
-
-
-def _knows(task: str, recipe: str) -> bool:
-    return not recipe or knows_recipe(task, recipe)
+    return any(knows_recipe(name, recipe) for name in tasks)

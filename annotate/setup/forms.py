@@ -85,9 +85,6 @@ class SettingsForm(forms.ModelForm):
             "several_concepts",
             "asks_stances",
             "asks_relations",
-            "annotators_per_item",
-            "queue_order",
-            "lease_minutes",
             "placeholders",
             "codes_identical_once",
             "shown_columns",
@@ -96,10 +93,6 @@ class SettingsForm(forms.ModelForm):
         help_texts = {
             "language": LANGUAGE_HELP,
             "several_concepts": SEVERAL_HELP,
-            "annotators_per_item": _(
-                "With two or more you can measure agreement. Raising it reopens the items that "
-                "annotators have finished; their final labels stand until someone disagrees."
-            ),
             "codes_identical_once": _(
                 "One of them is coded, and every one is counted and exported with its label."
             ),
@@ -168,8 +161,14 @@ class WorkflowForm(forms.ModelForm):
             "supervision_days",
             "gold_share",
             "blind_share",
+            "queue_order",
+            "lease_minutes",
         ]
         help_texts = {
+            "annotators_per_item": _(
+                "With two or more you can measure agreement. Raising it reopens the items that "
+                "annotators have finished; their final labels stand until someone disagrees."
+            ),
             "resolution": _(
                 "Voting needs three or more answers. Dawid-Skene weighs each by its author's "
                 "record. Ties and close calls still go to a third person."

@@ -63,7 +63,7 @@ def test_every_page_opens_in_spanish(kind, client, client_as):
 def test_every_link_in_a_template_names_a_route():
     """`{% url ... as name %}` fails silently."""
     templates = Path(settings.TEMPLATES[0]["DIRS"][0]).rglob("*.html")
-    tag = re.compile(r"""{% (?:url|tab) ["']([\w:]+)["']""")
+    tag = re.compile(r"""{% url ["']([\w:]+)["']""")
     linked = {route for path in templates for route in tag.findall(path.read_text("utf-8"))}
     assert len(linked) > 50
     assert linked <= PARAMETERS.keys()

@@ -11,6 +11,7 @@ from annotate.corpus.projects import create_project
 from tests.axe import violations
 from tests.codebook.town import answers_on
 from tests.factories import make_member, run_jobs
+from tests.header import go_to
 from tests.workbench.desk import move_on, press
 
 QUESTIONS = ["What should the town improve first?", "What else would make your life easier?"]
@@ -37,9 +38,6 @@ def test_from_a_wide_export_to_a_codebook_coded_answers_and_an_export(page_as, t
     project.save()
     page = page_as(make_member(project, "manager"))
 
-    def go_to(section):
-        page.locator("header.site").get_by_role("link", name=section, exact=True).click()
-
     def send(button):
         """A worker would run the jobs that the form asks for."""
         with page.expect_navigation():
@@ -55,7 +53,7 @@ def test_from_a_wide_export_to_a_codebook_coded_answers_and_an_export(page_as, t
     page.goto("/projects/town/settings/")
     page.get_by_label("An answer may have several concepts").check()
     send("Save")
-    go_to("Import")
+    go_to(page, "Data", "Import")
     page.get_by_label("Files", exact=True).set_input_files(wide_export(tmp_path / "survey.csv"))
     send("Upload and preview")
     for question in QUESTIONS:
@@ -89,7 +87,7 @@ def test_from_a_wide_export_to_a_codebook_coded_answers_and_an_export(page_as, t
             expect(page.locator(".choices [aria-pressed=true]")).to_have_count(2)
         move_on(page, "Enter")
 
-    go_to("Export")
+    go_to(page, "Data", "Export")
     page.get_by_label("Format").select_option("jsonl")
     records = [*map(json.loads, download(page.get_by_role("button", name="Download", exact=True)))]
     assert len(records) == 36 and {each["topic"] for each in records} == set(QUESTIONS)

@@ -7,6 +7,7 @@ from pathlib import Path
 from playwright.sync_api import expect
 
 from tests.factories import PASSWORD
+from tests.header import go_to
 from tests.services import wait_until
 
 # Imports, suggestions and training run in workers, which may be starting or loading an encoder.
@@ -30,8 +31,8 @@ class Manager:
         sign_up(page, printed[0], "manager")
         self.page = page
 
-    def open(self, section):
-        self.page.locator("header").get_by_role("link", name=section, exact=True).click()
+    def open(self, section, tab=None):
+        go_to(self.page, section, tab)
 
     def press(self, button):
         self.page.get_by_role("button", name=button, exact=True).click()
@@ -46,14 +47,13 @@ class Manager:
         self.press("Create project")
 
     def upload_concepts(self, file):
-        self.open("Settings")
-        self.page.get_by_role("link", name="Concepts", exact=True).click()
+        self.open("Codebook")
         self.page.get_by_role("link", name="Upload a list").click()
         self.page.get_by_label("Concept list").set_input_files(file)
         self.page.locator("main button.primary").click()
 
     def import_files(self, *files):
-        self.open("Import")
+        self.open("Data", "Import")
         self.page.get_by_label("Files", exact=True).set_input_files(files)
         self.press("Upload and preview")
         self.press("Import")
@@ -62,26 +62,26 @@ class Manager:
         self.wait_for_jobs()
 
     def wait_for_jobs(self):
-        self.open("Models")
+        self.open("Label", "Models")
         self.page.wait_for_function(
             "() => document.readyState === 'complete' && !document.querySelector('[data-job]')",
             timeout=JOB_MILLISECONDS,
         )
 
     def invite(self, page):
-        self.open("People")
+        self.open("Settings", "People")
         self.press("Make an invitation link")
         sign_up(page, self.page.get_by_label("Invitation link").input_value(), "annotator")
 
     def retrain(self):
-        self.open("Models")
+        self.open("Label", "Models")
         self.press("Retrain")
         self.wait_for_jobs()
         expect(self.page.locator("main")).to_contain_text("Promoted version 1")
 
     def export(self):
         """The records of a JSON Lines export, by id."""
-        self.open("Export")
+        self.open("Data", "Export")
         self.page.get_by_label("Format").select_option("jsonl")
         with self.page.expect_download() as download:
             self.press("Download")

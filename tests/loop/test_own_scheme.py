@@ -35,8 +35,7 @@ def structure_of(record):
 
 def define_scheme(manager):
     page = manager.page
-    manager.open("Settings")
-    page.get_by_role("link", name="Scheme", exact=True).click()
+    manager.open("Scheme")
 
     def add(what, name):
         page.get_by_role("link", name=what, exact=True).click()
@@ -66,7 +65,7 @@ def test_a_scheme_is_defined_labelled_settled_learned_and_exported(
 ):
     manager.create_project("Letters", "Essays", "en", scheme="From my data")
     define_scheme(manager)
-    manager.open("Settings")
+    manager.open("Settings", "Workflow")
     manager.page.get_by_label("Annotators per item").fill("2")
     manager.press("Save")
     records = [labelled(things, split) for split, all_ in LABELLED.items() for things in all_]
@@ -84,7 +83,7 @@ def test_a_scheme_is_defined_labelled_settled_learned_and_exported(
         move_on(page, "c", "3", "Shift+A", "3", "Shift+B", "3", "Enter")
 
     page = manager.page
-    manager.open("Review")
+    manager.open("Quality")
     page.get_by_role("link", name="Settle differences").click()
     option = page.locator(".decision label").filter(has_text="strength: strong")
     expect(page.locator(".decision :focus")).to_have_count(1)

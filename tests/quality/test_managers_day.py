@@ -14,6 +14,7 @@ from annotate.workbench.flags import ask
 from annotate.workbench.queue import next_assignment
 from tests.axe import assert_accessible
 from tests.factories import concept, label_next, make_item, make_member, make_project
+from tests.header import go_to
 from tests.quality.helpers import essay_answer, final_concept, make_gold, say
 
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -53,7 +54,7 @@ def test_a_manager_runs_the_studys_process_from_the_preset_to_pay(page_as):
     work = [say(ana, "Igualdad") for _ in range(3)]
     question = ask(work[0], "Is equal pay Igualdad?")
 
-    click(page, "Review")
+    click(page, "Quality")
     expect(page.get_by_text("ana has finished the supervised days")).to_be_visible()
     assert_accessible(page)
     click(page, "Inspect")
@@ -79,7 +80,7 @@ def test_a_manager_runs_the_studys_process_from_the_preset_to_pay(page_as):
     question.refresh_from_db()
     assert question.answer == "Yes."
 
-    click(page, "Validation")
+    go_to(page, "Quality", "Validation")
     click(page, "Draw a sample", "button")
     click(page, re.compile("Label the validation sample"))
     for _ in range(2):
@@ -91,14 +92,13 @@ def test_a_manager_runs_the_studys_process_from_the_preset_to_pay(page_as):
     press(page, "1")
     expect(page.locator("[data-figure=error]")).to_have_text(re.compile(r"^0\.0%"))
 
-    click(page, "People")
     click(page, "Qualification and supervision")
     expect(page.get_by_role("row", name="bruno")).to_contain_text("Did not qualify")
     assert_accessible(page)
     click(page, "Sign off", "button")
     expect(page.get_by_role("row", name="ana")).to_contain_text("Independent")
 
-    click(page, "Pay")
+    go_to(page, "Settings", "Pay")
     page.get_by_label("Rate per correct annotation").fill("0.15")
     click(page, "Set the rate", "button")
     click(page, "Close the period", "button")
@@ -132,7 +132,7 @@ def test_differences_and_disputed_arguments_are_settled_with_one_key_each(page_a
 
     found = [Dispute(item.pk, "concept", concept(project, "Respeto"), 0.9) for item in items]
     store_doubts(project, found, timezone.now())
-    click(page, "Disputed by a model")
+    go_to(page, "Quality", "Disputed by a model")
     assert_accessible(page)
     press(page, "1")
     press(page, "2")

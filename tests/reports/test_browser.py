@@ -2,6 +2,7 @@ from playwright.sync_api import expect
 
 from tests.axe import assert_accessible
 from tests.factories import concept, make_item, make_suggestion
+from tests.header import go_to
 from tests.reports.scenes import answer, twice_labelled, url
 
 
@@ -13,8 +14,9 @@ def test_a_manager_goes_from_a_figure_to_its_items_on_accessible_pages(page_as):
     page = page_as(manager)
     page.goto(url(project, "overview"))
     assert_accessible(page)
-    for tab in "Annotators", "Results", "Helping or steering?", "Agreement":
-        page.get_by_label("Reports").get_by_role("link", name=tab).click()
+    quality = [("Quality", tab) for tab in ("Annotators", "Helping or steering?", "Agreement")]
+    for section, tab in [("Results", "Shares"), *quality]:
+        go_to(page, section, tab)
         expect(page.get_by_role("table").first).to_be_visible()
         assert_accessible(page)
 

@@ -173,7 +173,7 @@ def test_a_manager_defines_and_changes_a_question_that_annotators_answer_with_ke
         make_item(project)
     manager, annotator = make_member(project, "manager"), make_member(project)
     page = page_as(manager)
-    page.goto(reverse("projects:settings", args=[project.slug]))
+    page.goto(reverse("projects:concepts", args=[project.slug]))
     page.get_by_role("link", name="Own questions").click()
     page.get_by_label("Question", exact=True).fill("Does it <b>agree</b>?")
     page.get_by_label("New options").fill("Agrees\nagrees")

@@ -35,7 +35,7 @@ def test_an_annotator_sees_only_their_projects_and_creates_none(project, client_
 
 def test_saved_settings_reach_the_items(project, client):
     item = make_item(project)
-    url = reverse("projects:settings", args=["p"])
+    url = reverse("projects:workflow", args=["p"])
     client.post(url, {**client.get(url).context["form"].initial, "annotators_per_item": 2})
     item.refresh_from_db()
     assert item.open_seats == 2

@@ -10,7 +10,6 @@ from django.http import Http404, HttpRequest, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_http_methods
 
 from annotate.corpus.access import View, manager_view
@@ -23,16 +22,6 @@ from annotate.reports.scope import Scope
 from annotate.reports.snapshots import Report, report_of, request_update
 from annotate.reports.tables import Table
 from annotate.reports.wording import Names
-
-TABS = [
-    ("reports:overview", gettext_lazy("Progress")),
-    ("reports:annotators", gettext_lazy("Annotators")),
-    ("reports:results", gettext_lazy("Results")),
-    ("reports:sample", gettext_lazy("Random sample")),
-    ("reports:machine", gettext_lazy("Machine labels")),
-    ("reports:agreement", gettext_lazy("Agreement")),
-    ("reports:steering", gettext_lazy("Helping or steering?")),
-]
 
 
 @dataclass
@@ -83,7 +72,7 @@ def report_page(report: str, template: str) -> Callable[[Callable[[Page], dict[s
             project, names = membership.project, Names(membership.project)
             form = ScopeForm(request.GET, names)
             if not form.is_valid():
-                return render(request, template, {"form": form, "tabs": TABS}, status=400)
+                return render(request, template, {"form": form}, status=400)
             scope = form.scope()
             if request.method == "POST":
                 request_update(project, report, scope, by=membership.person)
@@ -96,7 +85,6 @@ def report_page(report: str, template: str) -> Callable[[Callable[[Page], dict[s
                 return download_of(request, project, found, layout.get("tables", []))
             context = {
                 "form": form,
-                "tabs": TABS,
                 "filters": urlencode(scope.as_query()),
                 "query": urlencode(scope.as_query()),
                 "report": found,

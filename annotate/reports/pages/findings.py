@@ -22,7 +22,7 @@ from annotate.reports.findings.crossings import Crossings, crossing_tables
 from annotate.reports.findings.stored import Groups, unpacked
 from annotate.reports.findings.structure import structure_table
 from annotate.reports.forms import GroupsForm, QuotationsForm, TopicForm
-from annotate.reports.pages.base import TABS, download_of, wants_download
+from annotate.reports.pages.base import download_of, wants_download
 from annotate.reports.scope import NO_TOPIC, Scope
 from annotate.reports.snapshots import Report, report_of, request_update
 from annotate.reports.tables import Table
@@ -34,8 +34,6 @@ _ROWS = 20
 def context_of(request: HttpRequest, form: forms.Form, report: Report | None) -> dict[str, Any]:
     given = {name: request.GET[name] for name in form.fields if request.GET.get(name)}
     return {
-        "tabs": TABS,
-        "is_results": True,
         "form": form,
         "is_empty": not form.fields,
         "query": urlencode(given),

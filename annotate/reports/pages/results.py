@@ -45,7 +45,7 @@ def results(page: Page) -> dict[str, Any]:
         for name, each in estimated.items()
         if name in page.names.tasks
     ]
-    return {"tables": tables, "is_results": True, "methods": methods, **basis}
+    return {"tables": tables, "methods": methods, **basis}
 
 
 def _estimates(page: Page, result: Result) -> Iterator[Table]:

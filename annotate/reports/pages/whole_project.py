@@ -15,7 +15,6 @@ from annotate.estimates.forecasts import request_forecasts
 from annotate.estimates.samples import job_key
 from annotate.jobs.models import Job
 from annotate.jobs.selectors import unserved_queues
-from annotate.reports.pages.base import TABS
 from annotate.reports.scope import EVERYTHING
 from annotate.reports.snapshots import report_of, request_update
 
@@ -37,7 +36,6 @@ def figures_page(name: str) -> Callable[[Show], View]:
             report = report_of(project, name)
             waiting = {job.queue for job in (*jobs, report.job) if job and job.is_active}
             context = {
-                "tabs": TABS,
                 "is_empty": True,
                 "report": report,
                 "jobs": jobs,

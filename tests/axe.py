@@ -4,6 +4,8 @@ from functools import cache
 from importlib.resources import files
 
 RULES = {"runOnly": ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa"], "resultTypes": ["violations"]}
+# A theme changes nothing but colours.
+COLOUR_RULES = RULES | {"runOnly": ["color-contrast", "link-in-text-block"]}
 
 
 @cache
@@ -17,9 +19,9 @@ def violations(page):
     if not page.evaluate("'axe' in window"):
         page.evaluate(f"() => {{ {_source()}\n}}")
     found = []
-    for theme in ("light", "dark"):
+    for theme, rules in (("light", RULES), ("dark", COLOUR_RULES)):
         page.emulate_media(color_scheme=theme)
-        for rule in page.evaluate("async rules => (await axe.run(rules)).violations", RULES):
+        for rule in page.evaluate("async rules => (await axe.run(rules)).violations", rules):
             found += [
                 f"{theme}: {rule['id']} at {node['target']}: {node.get('failureSummary', '')}"
                 for node in rule["nodes"]

@@ -4,6 +4,7 @@ import pytest
 from django.utils import translation
 from hypothesis import HealthCheck, settings
 
+from tests import empty_database
 from tests.installation import Installation
 from tests.services import postgres_database, program, redis_server
 
@@ -33,6 +34,27 @@ def pytest_collection_modifyitems(items):
 
 def pytest_collection_finish():
     gc.freeze()  # Or every full collection walks all the modules of torch and transformers.
+
+
+@pytest.fixture(scope="session")
+def django_db_keepdb():
+    """On SQLite, Django is given a database that is migrated already."""
+    from django.db import connection
+
+    if is_sqlite := connection.vendor == "sqlite":
+        empty_database.copy_to(connection.settings_dict["TEST"]["NAME"])
+    return is_sqlite
+
+
+@pytest.fixture(scope="session")
+def django_db_modify_db_settings():
+    """Each process has its own database by the settings. None needs Django's permissions, which
+    would be made again after every test that commits."""
+    from django.contrib.contenttypes.management import create_contenttypes
+    from django.db.models.signals import post_migrate
+
+    post_migrate.disconnect(dispatch_uid="django.contrib.auth.management.create_permissions")
+    post_migrate.disconnect(create_contenttypes)
 
 
 @pytest.fixture(autouse=True)
@@ -120,8 +142,9 @@ def client_as(db):
 
 @pytest.fixture
 def installation(tmp_path):
-    """On SQLite, with the embedded worker."""
+    """On SQLite, migrated, with the embedded worker."""
     with Installation(tmp_path / "home") as installation:
+        empty_database.give_to(installation)
         yield installation
 
 

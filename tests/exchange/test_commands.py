@@ -125,7 +125,6 @@ def test_a_killed_import_shows_nothing_and_can_be_run_again(installation, file):
     count = 20_000
     rows = file("a.csv", "concept,text\n" + "".join(f"Paz,Razón {n}\n" for n in range(count)))
     installation.environment.update(LC_ALL="C", PYTHONUTF8="0", PYTHONCOERCECLOCALE="0")
-    installation.run("migrate")
     installation.run("create_project", "p", "--kind", "arguments")
     process = installation.start("import_data", "p", rows)
     with closing(sqlite3.connect(installation.home / "arguendo.sqlite3", timeout=30)) as database:
@@ -142,7 +141,6 @@ def test_a_killed_import_shows_nothing_and_can_be_run_again(installation, file):
 def test_an_import_or_undo_killed_among_stored_items_shows_all_or_nothing(installation, file):
     count = 4000
     rows = file("a.csv", "concept,text\n" + "".join(f"Paz,Razón {n}\n" for n in range(count)))
-    installation.run("migrate")
     installation.run("create_project", "p", "--kind", "arguments")
     installation.run("import_data", "p", rows, "--labels", "ignore")
 

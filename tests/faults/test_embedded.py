@@ -5,6 +5,7 @@ import signal
 
 import pytest
 
+from tests import empty_database
 from tests.faults.site import Site
 from tests.services import is_listening, wait_until
 
@@ -12,6 +13,7 @@ from tests.services import is_listening, wait_until
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
     with Site(tmp_path_factory.mktemp("home")) as site:
+        empty_database.give_to(site)
         site.web = site.serve("--processes=2", port=site.port)
         site.do("new_project", "town", annotators_per_item=2)
         site.do("import_rows", "town", "a", 500)

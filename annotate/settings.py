@@ -170,6 +170,7 @@ LANGUAGE_CODE = "en"
 LANGUAGES = [("en", "English"), ("es", "Español")]
 LANGUAGE_COOKIE_AGE = 365 * 24 * 60 * 60
 LOCALE_PATHS = [PACKAGE / "locale"]
+FORMAT_MODULE_PATH = "annotate.dates"
 TIME_ZONE = env.time_zone()
 USE_TZ = True
 

@@ -18,7 +18,10 @@ class UploadForm(forms.Form):
     splits = forms.FileField(
         label=_("Splits (optional)"),
         required=False,
-        help_text=_("A table of ids, each with train, dev or test."),
+        help_text=_(
+            "A table of ids, each with train (to learn from), dev (to choose between models) "
+            "or test (to score the chosen one)."
+        ),
     )
 
 
@@ -37,7 +40,7 @@ class ExportForm(forms.Form):
         choices=[("final", _("Final labels")), ("annotations", _("Everyone's annotations"))],
     )
     split = forms.ChoiceField(
-        label=_("Split"), required=False, choices=[("", _("All")), *Item.Split.choices]
+        label=_("Split"), required=False, choices=[("", _("All")), *Item.SPLITS_EXPLAINED.items()]
     )
     column = forms.ChoiceField(label=_("Only where the column"), required=False)
     value = forms.CharField(label=_("has the value"), required=False)

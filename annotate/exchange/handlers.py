@@ -4,6 +4,7 @@ from typing import Any
 from django.db import transaction
 from django.dispatch import receiver
 from django.utils import timezone
+from django.utils.text import Truncator
 from django.utils.translation import gettext_lazy as _
 
 from annotate.corpus.models import Import, Item, Project
@@ -13,7 +14,7 @@ from annotate.exchange.imports.leftovers import mark_abandoned, with_leftovers
 from annotate.exchange.imports.summary import Summary
 from annotate.exchange.models import ImportedRow
 from annotate.jobs.models import Job
-from annotate.jobs.registry import chore, handler
+from annotate.jobs.registry import chore, handler, subject
 from annotate.jobs.runs import Run
 from annotate.labels.policy import settle_each
 from annotate.labels.renaming import rename_in
@@ -55,6 +56,12 @@ def undo_import_later(run: Run, import_id: int, discard_work: bool) -> None:
 
 
 # Nothing asks for this any more, but one may be waiting from before an upgrade.
+@subject("import", "preview_import", "undo_import_later")
+def files_of_job(job: Job) -> str:
+    imports = Import.objects.filter(project_id=job.project_id or 0, job=job).order_by("pk")
+    return Truncator(", ".join(imports.values_list("name", flat=True))).chars(80)
+
+
 @handler("settle_items", _("Deriving final labels"))
 def settle_items(run: Run, project_id: int, item_ids: list[int]) -> None:
     for project in Project.objects.filter(pk=project_id):

@@ -23,6 +23,7 @@ class Handler:
 
 
 HANDLERS: dict[str, Handler] = {}
+SUBJECTS: dict[str, Callable[[Any], str]] = {}
 CHORES: dict[str, tuple[float, Callable[[], Any]]] = {}
 
 
@@ -36,6 +37,16 @@ def handler(
 
     def register(function: Function) -> Function:
         HANDLERS[kind] = Handler(function, title, queue, can_cancel)
+        return function
+
+    return register
+
+
+def subject(*kinds: str) -> Callable[[Function], Function]:
+    """Register `function(job)`, which says what such a job works on. It follows the job's title."""
+
+    def register(function: Function) -> Function:
+        SUBJECTS.update(dict.fromkeys(kinds, function))
         return function
 
     return register

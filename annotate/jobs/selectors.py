@@ -1,10 +1,12 @@
 from annotate.jobs.models import Job, Worker
 from annotate.jobs.queues import Queue
-from annotate.jobs.registry import HANDLERS
+from annotate.jobs.registry import HANDLERS, SUBJECTS
 
 
 def title_of(job: Job) -> str:
-    return str(HANDLERS[job.kind].title) if job.kind in HANDLERS else job.kind
+    title = str(HANDLERS[job.kind].title) if job.kind in HANDLERS else job.kind
+    subject = SUBJECTS[job.kind](job) if job.kind in SUBJECTS else ""
+    return f"{title}: {subject}" if subject else title
 
 
 def unserved_queues() -> list[str]:

@@ -8,11 +8,13 @@ from django.core.files.storage import default_storage
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from annotate.corpus.models import Project
 from annotate.corpus.projects import project_of_job
 from annotate.jobs.models import Job
 from annotate.jobs.queues import Queue
-from annotate.jobs.registry import chore, handler
+from annotate.jobs.registry import chore, handler, subject
 from annotate.jobs.runs import Run
+from annotate.labels.tasks import tasks_of
 from annotate.learning import encoders, erasure
 from annotate.learning.codebook import proposing
 from annotate.learning.new_concepts import groups, proposals
@@ -65,7 +67,11 @@ def _request_encoder(suggesters: Suggesters) -> None:
         request_job(project, "fetch_encoder")
 
 
-@handler("fetch_encoder", _("Downloading the encoder"), queue=Queue.TRAINING)
+@handler(
+    "fetch_encoder",
+    _("Downloading the pretrained model that suggestions build on"),
+    queue=Queue.TRAINING,
+)
 def fetch_encoder(run: Run, project_id: int) -> dict[str, bool]:
     suggesters = Suggesters(project_of_job(project_id), run.progress)
     is_reachable = suggesters.can_load(suggesters.wanted_encoder)
@@ -75,11 +81,18 @@ def fetch_encoder(run: Run, project_id: int) -> dict[str, bool]:
     return {"downloaded": is_reachable}
 
 
-@handler("retrain", _("Retraining"), queue=Queue.TRAINING)
+@handler("retrain", _("Training a model"), queue=Queue.TRAINING)
 def retrain(run: Run, project_id: int, task: str, **choices: Any) -> dict[str, Any]:
     project = project_of_job(project_id)
     erasure.clear_traces(project)
     return asdict(retraining.retrain(run, project, task, **choices))
+
+
+@subject("retrain")
+def task_of_job(job: Job) -> str:
+    project = Project.objects.filter(pk=job.project_id or 0).first()
+    task = tasks_of(project).get(job.arguments.get("task")) if project else None
+    return str(task.title) if task else ""
 
 
 @handler("predict", _("Suggesting for new texts"), queue=Queue.SUGGESTIONS)

@@ -13,7 +13,7 @@ from annotate.quality.pay import statements
 from annotate.quality.review import adjudication, doubts, inspection, stuck, votes
 
 
-@handler("dawid_skene", _("Settling differences by Dawid-Skene"))
+@handler("dawid_skene", _("Settling differences by a weighted vote"))
 def vote(run: Run, project_id: int) -> dict[str, int]:
     voters = Project.objects.filter(pk=project_id, resolution=Project.Resolution.DAWID_SKENE)
     return {"settled": sum(votes.settle_by_vote(p, timezone.now(), run.progress) for p in voters)}

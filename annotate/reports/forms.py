@@ -97,7 +97,7 @@ class _Labels(forms.MultipleChoiceField):
 class ItemForm(ScopeForm):
     q = forms.CharField(label=_("Search"), required=False, max_length=200, widget=forms.SearchInput)
     status = _choice(_("Status"), Item.Status.choices)
-    split = _choice(_("Split"), Item.Split.choices)
+    split = _choice(_("Split"), [*Item.SPLITS_EXPLAINED.items()])
     show = _choice(_("Show"), [(name, title) for name, (title, _select) in SELECTIONS.items()])
     column = _choice(_("Column"))
     value = forms.CharField(label=_("Its value"), required=False)

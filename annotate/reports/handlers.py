@@ -1,11 +1,30 @@
 from django.utils.translation import gettext_lazy as _
 
 from annotate.corpus.models import Project
-from annotate.jobs.registry import chore, handler
+from annotate.jobs.models import Job
+from annotate.jobs.registry import chore, handler, subject
 from annotate.jobs.runs import Run
 from annotate.reports.document import written
 from annotate.reports.scope import Scope
 from annotate.reports.snapshots import store
+
+# The page that shows each report.
+_PAGES = {
+    "pace": _("Progress"),
+    "annotators": _("Annotators"),
+    "results": _("Shares"),
+    "estimates": _("Random sample"),
+    "groups": _("By group"),
+    "crossings": _("What goes together"),
+    "offers": _("Machine labels"),
+    "agreement": _("Agreement"),
+    "steering": _("Helping or steering?"),
+}
+
+
+@subject("compute_report")
+def page_of_job(job: Job) -> str:
+    return str(_PAGES.get(job.arguments.get("name"), ""))
 
 
 @handler("compute_report", _("Computing figures"))

@@ -147,7 +147,7 @@ def _content(column: Column, cell: Cell) -> SafeString:
         return _link(write(value), cell.url if value else "")
     if value.value is None:
         reason = wording.reading("", value)
-        return format_html('{}<small class="reason">{}</small>', _("Undefined"), reason)
+        return format_html('{}<small class="reason">{}</small>', _("No figure"), reason)
     if value.low is None or value.high is None:
         interval = _("no interval")
     else:

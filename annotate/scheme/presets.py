@@ -371,7 +371,7 @@ MODE = Question(
         ),
         Term(
             "undefined",
-            gettext_noop("Undefined"),
+            gettext_noop("Another kind"),
             gettext_noop("It is none of the three."),
             ("indefinido", "indefinida"),
         ),
@@ -388,10 +388,14 @@ NORMALISATION = Question(
     gettext_noop("Normalisation"),
     type="sentence",
     options=(
-        Term("subject", gettext_noop("Subject")),
-        Term("verbal", gettext_noop("Verbal syntagm")),
-        Term("nominal", gettext_noop("Nominal syntagm")),
-        Term("prepositional", gettext_noop("Prepositional syntagm")),
+        Term("subject", gettext_noop("Subject"), gettext_noop("Who or what: “the state”")),
+        Term("verbal", gettext_noop("Verb phrase"), gettext_noop("Does what: “should provide”")),
+        Term("nominal", gettext_noop("Noun phrase"), gettext_noop("Its object: “free education”")),
+        Term(
+            "prepositional",
+            gettext_noop("Prepositional phrase"),
+            gettext_noop("For whom, where or how: “for all”"),
+        ),
     ),
 )
 

@@ -66,7 +66,15 @@ class LinesField(forms.CharField):
 
 
 class SettingsForm(forms.ModelForm):
-    tasks = forms.MultipleChoiceField(label=_("Tasks"), widget=forms.CheckboxSelectMultiple)
+    tasks = forms.MultipleChoiceField(
+        label=_("Tasks"),
+        widget=forms.CheckboxSelectMultiple,
+        help_text=_(
+            "An open concept is one that the participant typed, to be matched with the codebook. "
+            "Mode tells a policy from a fact or a value. Normalisation rewrites the argument as "
+            "one plain sentence."
+        ),
+    )
     placeholders = LinesField(
         label=_("Phrases that are no answer"),
         required=False,

@@ -1,10 +1,13 @@
 """What holds for all pages alike."""
 
 import re
+from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
 from django.conf import settings
+from django.utils import translation
+from django.utils.formats import date_format
 
 from tests.access.routes import ANYONE, ITS_OWNER, RULE_OF
 from tests.access.scene import PARAMETERS, Scene
@@ -67,3 +70,16 @@ def test_every_link_in_a_template_names_a_route():
     linked = {route for path in templates for route in tag.findall(path.read_text("utf-8"))}
     assert len(linked) > 50
     assert linked <= PARAMETERS.keys()
+
+
+def test_each_language_writes_dates_one_way():
+    templates = Path(settings.TEMPLATES[0]["DIRS"][0]).rglob("*.html")
+    named = {
+        each for path in templates for each in re.findall(r'date:"(.+?)"', path.read_text("utf-8"))
+    }
+    assert named <= {"SHORT_DATETIME_FORMAT", "MONTH_DAY_FORMAT"}
+    moment = datetime(2026, 1, 3, 14, 5, tzinfo=UTC)
+    for language, day in ("en", "3 Jan 2026"), ("es", "3 ene 2026"):
+        with translation.override(language):
+            assert date_format(moment) == day
+            assert date_format(moment, "SHORT_DATETIME_FORMAT") == f"{day}, 14:05"

@@ -90,7 +90,7 @@ def test_an_undefined_kappa_is_shown_with_its_reason_and_never_as_a_number(clien
     for member in ana, ben:
         answer(member, item, concept="Justicia")
     client, address = client_as(manager), url(project, "agreement")
-    assert "Cohen’s kappa Undefined Only one label was used" in words(client.get(address))
+    assert "Cohen’s kappa No figure Only one label was used" in words(client.get(address))
     rows = downloaded(client.get(address, {"csv": "concept-summary"}))
     assert [row["Value"] for row in rows] == ["1.0", "undefined", "undefined", "undefined"]
 

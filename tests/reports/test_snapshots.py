@@ -47,7 +47,7 @@ def test_the_page_shows_the_figures_age_and_updates_them_on_request(large, clien
     project, manager, ana, ben = twice_labelled()
     client, address = client_as(manager), url(project, "agreement")
     assert "none is running" in words(client.get(address))
-    assert "Computing figures" in words(client.get(address))
+    assert "Computing figures: Agreement" in words(client.get(address))
     assert client.get(address, {"csv": "concept-summary"}).status_code == 400
     assert waiting().count() == 1
     run_jobs()

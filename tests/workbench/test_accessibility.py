@@ -105,6 +105,23 @@ def test_an_essay_is_corrected_by_touch_on_a_tablet(page_as):
     assert stored_spans()[:2] == [(MAJOR, "MajorClaim"), (f"Firstly, {CLAIM}", "MajorClaim")]
 
 
+@pytest.mark.parametrize("sentences", [2, 60])
+def test_on_an_upright_tablet_the_text_stays_in_view_through_every_step(page_as, sentences):
+    member = make_member(make_project(tasks=["concept", "mode", "normalisation"]))
+    suggest_concepts(make_item(member.project, text="Todos merecen respeto. " * sentences))
+    page = open_desk(page_as(member, viewport=TABLET), member)
+    page.locator(".all-concepts summary").click()
+    for step in page.locator(".steps section").all()[1:]:
+        page.locator("answer-editor").focus()
+        press(page, "1")
+        expect(step).to_have_class("active")
+        text, asked = page.locator(".argument .sheet").bounding_box(), step.bounding_box()
+        assert 0 <= text["y"] < text["y"] + text["height"] <= asked["y"]
+        assert asked["y"] + asked["height"] <= TABLET["height"]
+    assert page.evaluate("scrollY") > 0
+    assert_accessible(page)
+
+
 @pytest.mark.parametrize("worker", [essay_worker, argument_worker])
 def test_the_page_loads_under_150_kb_of_script_from_this_server_alone(page_as, live_server, worker):
     member = worker()

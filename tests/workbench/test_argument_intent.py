@@ -57,7 +57,7 @@ def test_undo_in_a_field_undoes_the_typing_and_stays_there(page_as):
     asked = []
     page.on("request", lambda request: asked.append(request.url))
 
-    for field in (page.get_by_role("searchbox"), page.get_by_label("Verbal syntagm")):
+    for field in (page.get_by_role("searchbox"), page.get_by_label("Verb phrase")):
         field.click()
         press(page, "Control+z", *"seg", "Control+z")
         assert field.input_value() == ""

@@ -72,6 +72,13 @@ class Item(models.Model):
         DEV = "dev", _("Dev")
         TEST = "test", _("Test")
 
+    # What pages call them.
+    SPLITS_EXPLAINED = {
+        "train": _("Train: models learn from it"),
+        "dev": _("Dev: it chooses between models"),
+        "test": _("Test: it scores the chosen model"),
+    }
+
     class Status(models.TextChoices):
         OPEN = "open", _("To label")
         INSPECTING = "inspecting", _("Awaiting inspection")

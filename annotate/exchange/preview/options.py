@@ -53,7 +53,7 @@ class Options(_Plain):
         "split": forms.ChoiceField(
             label=_("Split"),
             required=False,
-            choices=[("", _("As given, or drawn")), *Item.Split.choices],
+            choices=[("", _("As given, or drawn")), *Item.SPLITS_EXPLAINED.items()],
         ),
         "offsets": forms.ChoiceField(
             label=_("Offsets count"),

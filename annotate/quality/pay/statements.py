@@ -18,6 +18,7 @@ from operator import or_
 from django.db import transaction
 from django.db.models import Case, Count, DecimalField, F, Min, Q, QuerySet, Value, When
 from django.utils import timezone
+from django.utils.formats import date_format
 from django.utils.translation import gettext as _
 
 from annotate.accounts.models import User
@@ -113,7 +114,7 @@ def remove_rate(rate: PayRate) -> None:
 
 def _refuse_if_closed(project: Project, moment: datetime) -> None:
     if project.pay_periods.filter(ends_at__gt=moment).exists():
-        until = f"{timezone.localtime(closed_until(project)):%Y-%m-%d %H:%M}"
+        until = date_format(timezone.localtime(closed_until(project)), "DATETIME_FORMAT")
         raise Refusal(
             _("Pay is closed until %(until)s, so the rates before then can't change.")
             % {"until": until}

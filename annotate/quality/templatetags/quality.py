@@ -25,6 +25,11 @@ register.filter("standing_title", standing.title_of)
 
 
 @register.filter
+def explained_split(split: str) -> str:
+    return str(Item.SPLITS_EXPLAINED[split])
+
+
+@register.filter
 def money(amount: Decimal) -> str:
     return number_format(statements.money(amount), force_grouping=True)
 

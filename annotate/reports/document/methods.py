@@ -132,7 +132,10 @@ def _models(project: Project, names: Names) -> Iterator[Block]:
         return
     columns = [Column(_("Model")), Column(_("Labels learned from"), count), Column(_("Measure"))]
     columns += [Column(_("Split")), Column(_("Items"), count), Column(_("Score"), percent)]
-    note = _("Scored on labels that they did not learn from. Dev also chose them, so it flatters.")
+    note = _(
+        "Scored on labels that they did not learn from. The dev labels also chose between "
+        "models, so those scores flatter; the test labels did not."
+    )
     yield _exhibit(_("The models"), columns, rows, note)
 
 

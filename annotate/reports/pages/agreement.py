@@ -34,7 +34,7 @@ def _coefficient(title: Any, *, drawn: bool = False) -> Column:
 
 
 def _plain(value: float | None) -> Cell:
-    return Cell(_("Undefined"), format=str) if value is None else Cell(value)
+    return Cell(_("Undefined"), format=lambda _word: "–") if value is None else Cell(value)
 
 
 class Section:

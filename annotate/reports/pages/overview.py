@@ -73,7 +73,7 @@ def _by_day(page: Page) -> Table:
     days = min((last - began).days + 1, MOST_CHART_DAYS if page.scope.since else CHART_DAYS)
     bars = [
         charts.Bar(
-            date_format(day, "j M"),
+            date_format(day, "MONTH_DAY_FORMAT"),
             by_day.get(day.isoformat(), 0),
             page.items("worked", since=day, until=day),
         )

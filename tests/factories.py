@@ -86,7 +86,10 @@ def clean_structure(answer, text):
 
 def make_suggestion(item, task, answer, confidence=0.9, ranking=(), kind="learned"):
     version, _ = ModelVersion.objects.get_or_create(
-        project=item.project, task=task, is_current=True, defaults={"number": 1, "recipe": "test"}
+        project=item.project,
+        task=task,
+        is_current=True,
+        defaults={"number": 1, "recipe": "test", "is_calibrated": task != "normalisation"},
     )
     fields = {
         "model_version": version,

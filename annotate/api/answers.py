@@ -86,12 +86,17 @@ COMPONENTS = {
     "Answer": {"anyOf": [_named(name) for name in _NAMES.values()]},
     "Answers": _object(**{task: _named(name) for task, name in _NAMES.items()}),
     "Suggestion": _object(
-        *("model_version", "kind", "answer", "confidence", "ranking"),
+        *("model_version", "kind", "answer", "confidence", "ranking", "calibrated"),
         model_version={"type": "integer"},
         kind=_one_of(Suggestion.Kind.values),
         answer=_named("Answer"),
         confidence=_SCORE,
         ranking={**_list(_CHOICE), "description": "The choices, best first."},
+        calibrated={
+            "type": "boolean",
+            "description": "Whether the project's own labels back the confidence and the scores "
+            "of choices and spans. If not, they only rank. For links, see the model version.",
+        },
     ),
 }
 
@@ -139,6 +144,6 @@ class SuggestionsField(serializers.DictField):
 
     def to_representation(self, value: dict[str, Any]) -> dict[str, Any]:
         return {
-            task: shown | {"answer": _as_given(shown["answer"], self)}
+            task: {"calibrated": False} | shown | {"answer": _as_given(shown["answer"], self)}
             for task, shown in value.items()
         }

@@ -14,6 +14,9 @@ from annotate.scheme.definitions import version_of
 from annotate.scheme.schemes import Scheme
 from annotate.wording import translated
 
+# The words behind a less likely choice are mostly noise.
+_WORTH_EXPLAINING = 0.1
+
 
 def editor_context(
     item: Item,
@@ -35,7 +38,7 @@ def editor_context(
         "suggestions": {
             name: {
                 "answer": task.as_offered(shown[name]["answer"]),
-                "ranking": shown[name]["ranking"],
+                "ranking": _ranking(shown[name]),
             }
             for name, task in asked.items()
             if name in shown
@@ -52,6 +55,8 @@ def editor_context(
             # Links and stances that are all retired are still shown.
             "asks": _parts_in(project.scheme, project, left_out),
             "source": _source(shown.get(name)),
+            # A span keeps its score either way, since that is what marks it as only suggested.
+            "calibrated": shown.get(name, {}).get("calibrated", False),
         }
     else:
         config |= _for_argument(item, asked.values())
@@ -83,6 +88,16 @@ def _parts_in(
     left_out = parts_left_out(project) if left_out is None else left_out
     parts = {"stances": scheme.stances, "relations": scheme.links}
     return {part: bool(terms) and part not in left_out for part, terms in parts.items()}
+
+
+def _ranking(suggestion: Mapping[str, Any]) -> list[dict[str, Any]]:
+    """With scores only if the project's labels back them."""
+    hidden = set() if suggestion.get("calibrated") else {"score"}
+    ranking = []
+    for choice in suggestion["ranking"]:
+        noise = {"words"} if choice["score"] < _WORTH_EXPLAINING else set()
+        ranking.append({key: choice[key] for key in choice if key not in hidden | noise})
+    return ranking
 
 
 def _merged(suggestion: Mapping[str, Any], merges: Mapping[int, int]) -> dict[str, Any]:

@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from annotate.accounts.models import User
@@ -20,6 +20,8 @@ from annotate.labels.tasks.base import a_phrase
 from annotate.labels.work import free_seats, work_on
 
 Purpose, State = Assignment.Purpose, Assignment.State
+# Built once, since every submit reads it.
+_SUGGESTIONS = Suggestion.objects.annotate(calibrated=F("model_version__is_calibrated"))
 
 
 def lease_end(project: Project) -> datetime:
@@ -76,6 +78,7 @@ def assign(
     *,
     round: int = 1,
     with_suggestions: bool = True,
+    method: str = Assignment.Method.SINGLE,
     **fields: Any,
 ) -> Assignment:
     """Open an assignment, or reopen with its draft the one that this person abandoned."""
@@ -86,7 +89,9 @@ def assign(
         asked["shown"] = abandoned.shown
     elif abandoned:
         abandoned.draft = None
-    return _open(abandoned or Assignment(**identity), item, person, **asked, **fields)
+    return _open(
+        abandoned or Assignment(**identity), item, person, method=method, **asked, **fields
+    )
 
 
 def _questions(item: Item, tasks: list[str], *, with_suggestions: bool) -> dict[str, Any]:
@@ -94,10 +99,10 @@ def _questions(item: Item, tasks: list[str], *, with_suggestions: bool) -> dict[
     left_out, shown = parts_left_out(item.project), {}
     if with_suggestions and not item.is_blind:
         of_project = tasks_of(item.project)
-        for suggestion in Suggestion.objects.filter(item=item, task__in=tasks):
+        for suggestion in _SUGGESTIONS.filter(item=item, task__in=tasks):
             task = of_project[suggestion.task]
             suggestion.answer = task.without(task.as_offered(suggestion.answer), left_out)
-            shown[suggestion.task] = suggestion.as_shown()
+            shown[suggestion.task] = suggestion.as_shown(calibrated=suggestion.calibrated)
     return {"tasks": tasks, "left_out": left_out, "shown": shown}
 
 

@@ -12,7 +12,9 @@ from annotate.learning.suggesters.registry import check_recipe, recipes_of
 
 
 class PlanForm(forms.ModelForm):
-    recipe = forms.ChoiceField(label=_("Recipe"))
+    recipe = forms.ChoiceField(
+        label=_("Recipe"), help_text=_("The way of training. “default” suits most projects.")
+    )
     options = forms.CharField(
         label=_("Options"),
         required=False,
@@ -23,10 +25,11 @@ class PlanForm(forms.ModelForm):
 
     class Meta:
         model = TrainingPlan
-        fields = ["every_hours", "after_labels"]
-        help_texts = {"after_labels": _("Leave both empty to retrain only on request.")}
-
-    field_order = ["recipe", "options"]
+        fields = ["as_labels_grow", "every_hours", "after_labels"]
+        help_texts = {
+            "as_labels_grow": _("Often at first, then each time that the labels grow by a third."),
+            "after_labels": _("With none of these three, it retrains only on request."),
+        }
 
     def __init__(self, data: Any, plan: TrainingPlan, *, by: User) -> None:
         lines = "\n".join(f"{key}={value}" for key, value in sorted(plan.options.items()))

@@ -142,7 +142,7 @@ def map_arguments(run: Run, project_id: int, concept_id: int, item_ids: list[int
     )
 
 
-chore(every_seconds=60)(retrain_those_due)
+chore(every_seconds=30)(retrain_those_due)
 chore(every_seconds=60)(follow_labels)
 chore(every_seconds=30)(follow_queues)
 chore(every_seconds=60 * 60)(erasure.clear_traces)

@@ -1,6 +1,7 @@
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.db.models import Q
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from annotate.corpus.models import Concept, Item, Project, Topic
@@ -46,6 +47,11 @@ class ModelVersion(models.Model):
     scores = models.JSONField(default=dict)
     # The edits that its suggestions cost, against a blank page: see `Scoring.effort`.
     effort = models.JSONField(default=dict)
+    # `Figure`s of how often the first suggestion was right: "own", "rival", and the "gain".
+    hit_rates = models.JSONField(default=dict)
+    # Whether this project's labels back its scores. Otherwise they only rank.
+    is_calibrated = models.BooleanField(default=False)
+    links_are_calibrated = models.BooleanField(default=False)
 
     # The archive's name in the default storage; empty once it is pruned.
     file = models.CharField(max_length=200, blank=True)
@@ -69,6 +75,12 @@ class ModelVersion(models.Model):
         ]
 
     @property
+    def title(self) -> str:
+        if self.number:
+            return gettext("Version %(number)d") % {"number": self.number}
+        return gettext("Before training")
+
+    @property
     def needs_no_labels(self) -> bool:
         return self.origin == self.Origin.NO_LABELS
 
@@ -84,13 +96,14 @@ class ModelVersion(models.Model):
 
 
 class TrainingPlan(models.Model):
-    """How and when a task is retrained. A task with no plan gets `default`, on request only."""
+    """How and when a task is retrained. A task with no plan gets `default`, as labels grow."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="training_plans")
     task = models.CharField(max_length=20)
     recipe = models.CharField(_("recipe"), max_length=100, default="default")
     options = models.JSONField(default=dict)
     recipe_changed_at = models.DateTimeField(null=True)
+    as_labels_grow = models.BooleanField(_("retrain by itself as labels grow"), default=True)
     every_hours = models.PositiveIntegerField(
         _("retrain every so many hours"),
         null=True,

@@ -3,9 +3,11 @@
 import re
 from collections.abc import Iterable, Mapping
 from datetime import timedelta
+from math import ceil
 from pathlib import Path
 from typing import Any
 
+from django.db.models import Count, Q
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -17,10 +19,16 @@ from annotate.learning import encoders
 from annotate.learning.examples import final_labels
 from annotate.learning.models import TrainingPlan
 from annotate.learning.project_jobs import request_suggestions
-from annotate.learning.suggesters.registry import check_recipe
+from annotate.learning.suggesters.contract import Learner, Suggester, family
+from annotate.learning.suggesters.registry import SUGGESTERS, check_recipe
 
 _OPTIONS_THAT_NAME_FILES = ("encoder", "vectors", "tagger")
 _HUB_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?", re.ASCII)
+# A task that retrains as labels grow waits for this share of new ones, and for these at least.
+_GROWTH = 1 / 3
+_FEWEST_NEW_LABELS = {"essays": 10, "arguments": 20}
+# After an import, more files may follow, or a retraining with a recipe of the manager's choice.
+_AFTER_AN_IMPORT = timedelta(minutes=2)
 
 
 def plan_of(project: Project, task: str) -> TrainingPlan:
@@ -84,12 +92,36 @@ def choose_recipe(project: Project, task: str, recipe: str, options: Mapping[str
 
 
 def schedule(project: Project, task: str, **fields: Any) -> None:
-    """Set `every_hours`, `after_labels` or `last_run_at`."""
+    """Set `as_labels_grow`, `every_hours`, `after_labels` or `last_run_at`."""
     TrainingPlan.objects.update_or_create(fields, project=project, task=task)
+
+
+def labels_awaited(plan: TrainingPlan) -> int | None:
+    """How many more final labels will start a run. None if it does not go by their growth."""
+    project = plan.project
+    if not (plan.as_labels_grow and plan.task in project.tasks and _learns(plan)):
+        return None
+    is_new = Q(decided_at__gt=plan.last_run_at) if plan.last_run_at else None
+    found = final_labels(project, plan.task).aggregate(
+        all=Count("pk"), new=Count("pk", filter=is_new)
+    )
+    step = max(_FEWEST_NEW_LABELS[project.kind], ceil(_GROWTH * (found["all"] - found["new"])))
+    return max(step - found["new"], 0)
+
+
+def _learns(plan: TrainingPlan) -> bool:
+    recipes = SUGGESTERS[tasks_of(plan.project)[plan.task].question.type]
+    return issubclass(recipes.get(family(plan.recipe), Suggester), Learner)
+
+
+def _has_just_imported(project: Project) -> bool:
+    return project.imports.filter(published_at__gt=timezone.now() - _AFTER_AN_IMPORT).exists()
 
 
 def is_due(plan: TrainingPlan) -> bool:
     """A failed or cancelled run counts as a run, so that it is not repeated every minute."""
+    if labels_awaited(plan) == 0 and not _has_just_imported(plan.project):
+        return True
     labels = final_labels(plan.project, plan.task)
     if plan.every_hours and (
         plan.last_run_at is None

@@ -12,6 +12,7 @@ from annotate.learning.new_concepts import proposals
 from annotate.learning.project_jobs import request_job, request_suggestions
 from annotate.learning.versions import store
 from annotate.personal_data.passages import Passage
+from annotate.scheme.presets import CONCEPT
 
 _AFFECT_SUGGESTIONS = {
     *("tasks", "language", "queue_order"),
@@ -32,6 +33,9 @@ def gather_arguments(project: Project, **_: Any) -> None:
 
 @receiver(signals.settings_changed)
 def follow_settings(project: Project, changed: set[str], **_: Any) -> None:
+    if "several_concepts" in changed:
+        # The chance of one concept says nothing of a whole set's, nor the other way round.
+        project.model_versions.filter(task=CONCEPT.name).update(is_calibrated=False, hit_rates={})
     if changed & _AFFECT_SUGGESTIONS:
         request_suggestions(project)
 

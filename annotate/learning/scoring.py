@@ -22,15 +22,19 @@ from annotate.scheme.concept_sets import concepts_in, set_answer
 from annotate.scheme.parts import as_called
 from annotate.scheme.terms import titles
 from classifiers import Candidate, Prediction
-from mining.metrics import ERRORS
+from mining.metrics import ERRORS, link_verdicts, verdicts
 
 Scores = dict[str, Any]
+# Each first suggestion for one item: its score, and whether it is right.
+Marks = list[tuple[float, bool]]
 
 
 class Scoring(ABC):
     # What promotion goes by: its title, and the measures whose mean it is.
     criterion: ClassVar[str | Promise]
     deciding: ClassVar[tuple[str, ...]]
+    # The same in plain words, as a sentence.
+    explanation: ClassVar[str | Promise] = _("The score is the share of answers that are right.")
     # The titles of what pages and `evaluate` show.
     measures: Mapping[str, str | Promise]
     # With fewer labels than this, dev is too small to tell two models apart.
@@ -44,6 +48,15 @@ class Scoring(ABC):
     @abstractmethod
     def score(self, examples: Sequence[Example], proposals: Proposals) -> Scores:
         """Each measure, and under `items` how many examples counted."""
+
+    def marks(self, example: Example, proposal: Proposal | None) -> Marks:
+        if proposal is None:
+            return [(0, False)]
+        is_right = self.task.category(proposal.answer) == self.task.category(example.answer)
+        return [(proposal.confidence, is_right)]
+
+    def link_marks(self, example: Example, proposal: Proposal | None) -> Marks:
+        return []
 
     def criterion_of(self, scores: Scores) -> float | None:
         # A version may have been scored before the project took several concepts.
@@ -92,6 +105,10 @@ def _table(title: str, parts: Mapping[str, Scores], keys: Sequence[str]) -> list
 
 class StructureScoring(Scoring):
     criterion, deciding = "F_micro", ("f_micro",)
+    explanation = _(
+        "The score (F_micro) is 100 when every component is found, with its exact words and type, "
+        "and nothing else is marked."
+    )
     measures = {"f_micro": "F_micro", "f_macro": "F_macro", "relations_f1": _("Relations F1")}
     enough_to_compare = 4
     counts_edits = True
@@ -100,6 +117,16 @@ class StructureScoring(Scoring):
         gold = [example.as_labelled_essay() for example in examples]
         found = [as_structure(each.answer) if each else mining.Structure() for each in proposals]
         return {**mining.evaluate(gold, found, scheme=self.task.scheme), "items": len(examples)}
+
+    def marks(self, example: Example, proposal: Proposal | None) -> Marks:
+        pairs = [(as_structure(example.answer), as_structure(proposal.answer))] if proposal else []
+        return [(span.score or 0, is_right) for span, is_right in verdicts(pairs)]
+
+    def link_marks(self, example: Example, proposal: Proposal | None) -> Marks:
+        if proposal is None or not self.project.asks_relations:
+            return []
+        pair = as_structure(example.answer), as_structure(proposal.answer)
+        return [(link.score or 0, is_right) for link, is_right in link_verdicts([pair])]
 
     def details(self, scores: Scores) -> list[list[Any]]:
         shares = ("precision", "recall", "f1")
@@ -118,6 +145,10 @@ class StructureScoring(Scoring):
 
 class ConceptScoring(Scoring):
     criterion = _("mean of top-1 and top-5")
+    explanation = _(
+        "The score is the mean of how often the first suggestion is right (top-1) and how often "
+        "one of the first five is (top-5), out of 100."
+    )
     deciding: ClassVar[tuple[str, ...]] = ("top1", "top5")
     measures = {"top1": _("Top-1"), "top5": _("Top-5")}
     library_task = "concept"
@@ -181,6 +212,10 @@ class ConceptScoring(Scoring):
 
 class ConceptSetScoring(ConceptScoring):
     criterion, deciding = _("micro F1"), ("f_micro",)
+    explanation = _(
+        "The score (micro F1) is 100 when every concept of every answer is found, and no other "
+        "is suggested."
+    )
     measures = {
         "f_micro": _("Micro F1"),
         "f_macro": _("Macro F1"),
@@ -207,6 +242,10 @@ class OpenConceptScoring(ConceptScoring):
 
 class ChoiceScoring(Scoring):
     criterion, deciding = _("macro F1"), ("f_macro",)
+    explanation = _(
+        "The score (macro F1) is 100 when every suggestion is right. A rare option counts as much "
+        "as a common one."
+    )
     measures = {"f_macro": _("Macro F1"), "accuracy": _("Accuracy")}
 
     def score(self, examples: Sequence[Example], proposals: Proposals) -> Scores:

@@ -16,11 +16,15 @@ from annotate.labels.tasks import Task, tasks_of
 from annotate.learning.examples import final_labels
 from annotate.learning.models import ModelVersion, ProposedConcept
 from annotate.learning.new_concepts.proposals import members_of
-from annotate.learning.plans import plan_of
+from annotate.learning.plans import labels_awaited, plan_of
 from annotate.learning.project_jobs import job_key
 from annotate.learning.scoring import Scoring, scoring_of
 from annotate.learning.suggesters.registry import recipes_of, suggester_class
 from annotate.learning.versions.records import versions_of
+from annotate.learning.versions.track_record import track_record
+
+# Older versions are folded away, unless one is in use.
+_VERSIONS_LISTED = 5
 
 
 @dataclass(frozen=True)
@@ -63,14 +67,19 @@ class VersionRow:
 class TaskOverview:
     def __init__(self, project: Project, task: Task) -> None:
         scoring, labels = scoring_of(project, task), final_labels(project, task.name)
-        self.task, self.criterion = task, scoring.criterion
+        self.task, self.explanation = task, scoring.explanation
         self.is_trainable = bool(recipes_of(task))
         self.builds_on_another = bool(suggester_class(task).builds_on)
         self.labels = dict(labels.values_list("item__split").annotate(n=Count("pk")))
         self.rows = version_rows(scoring, list(versions_of(project, task.name).order_by("-number")))
         has_model = any(row.version.is_current and row.version.number for row in self.rows)
         self.rules_are_idle = not (has_model or suggester_class(task)(project, task).suits_task())
+        self.current = next((row.version for row in self.rows if row.version.is_current), None)
+        self.record = track_record([row.version for row in self.rows])
+        self.older_rows = [r for r in self.rows[_VERSIONS_LISTED:] if not r.version.is_current]
+        self.recent_rows = [row for row in self.rows if row not in self.older_rows]
         self.plan = plan_of(project, task.name)
+        self.labels_awaited = labels_awaited(self.plan)
         self.last_run = last_job(project, "retrain", key=job_key(project, "retrain", task.name))
 
     @cached_property

@@ -151,6 +151,8 @@ def wrong_suggestions(project: Project, scope: Scope) -> Iterator[tuple[int, int
     answers = scope.annotations(project).filter(
         item__in=Item.objects.filter(project=project, is_gold=True),
         assignment__purpose=Assignment.Purpose.GOLD,
+        # A batch stores only what was accepted, so everyone would seem to follow.
+        assignment__method=Assignment.Method.SINGLE,
         accepted_suggestion__isnull=False,
     )
     rows = answers.values_list(

@@ -346,6 +346,8 @@ OPEN_CONCEPT = Question(
     ),
 )
 # These two are from Fierro et al. 2017, section 3.2.
+# The mode of a placeholder.
+BLANK = "blank"
 MODE = Question(
     "mode",
     gettext_noop("Mode"),
@@ -376,7 +378,7 @@ MODE = Question(
             ("indefinido", "indefinida"),
         ),
         Term(
-            "blank",
+            BLANK,
             gettext_noop("Blank"),
             gettext_noop("There is no argument in the text."),
             ("blanco", "en blanco"),

@@ -1,14 +1,17 @@
-"""Confirming many confident suggestions at once. Such labels are recorded as batch-confirmed."""
+"""Confirming many confident suggestions at once. Such labels are recorded as batch-confirmed.
+
+A confidence counts only if the project's labels back it. Placeholders go by a rule instead.
+"""
 
 from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from django.db import IntegrityError, transaction
-from django.db.models import Count, Exists, OuterRef, QuerySet
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
-from annotate.corpus.models import Membership, Project
+from annotate.corpus.models import Item, Membership, Project
 from annotate.errors import Refusal
 from annotate.labels.assignments import release, take_seat
 from annotate.labels.locks import lock_item
@@ -17,8 +20,10 @@ from annotate.labels.submissions import submit
 from annotate.labels.tasks import Task, tasks_of
 from annotate.quality.answers import tasks_in_use
 from annotate.quality.people.eligibility import available_to
+from annotate.quality.people.gold import as_hidden_check, is_check_drawn, unseen_gold
 from annotate.quality.people.standing import MAY_WORK
-from annotate.scheme.concept_sets import labels_in
+from annotate.scheme.concept_sets import NO_CONCEPT, labels_in
+from annotate.scheme.presets import BLANK
 from annotate.workbench.history import own_assignments
 
 Method, State = Assignment.Method, Assignment.State
@@ -68,6 +73,16 @@ def unsuggested_task(project: Project) -> Task | None:
     return next((task for task in further if not made.filter(task=task.name).exists()), None)
 
 
+def unbacked_task(project: Project) -> Task | None:
+    """A choice whose model's scores only rank so far. It leaves only placeholders to batches."""
+    backed = project.model_versions.filter(is_current=True, is_calibrated=True)
+    names, leading = set(backed.values_list("task", flat=True)), _leading_tasks(project)
+    # An argument has one leading task and all the others.
+    needed = [] if any(task.name in names for task in leading) else leading[:1]
+    needed += [t for t in tasks_in_use(project) if t.is_categorical and t not in leading]
+    return next((task for task in needed if task.name not in names), None)
+
+
 def groups_for(membership: Membership, least: float) -> list[Group]:
     """The largest first."""
     counts = _confident(membership, least).values_list("category").annotate(Count("pk"))
@@ -108,8 +123,13 @@ def take_batch(membership: Membership, category: str, least: float) -> list[Assi
     if not (held and all(_suggests(each, category, membership.project) for each in held)):
         put_back(membership)
         suggestions = _confident(membership, least).filter(category=category)
-        for suggestion in suggestions.order_by("-confidence", "item_id")[:BATCH_SIZE]:
-            _take(membership, suggestion.item_id, category)
+        surest = suggestions.order_by("-confidence", "item_id")[:BATCH_SIZE]
+        waiting = list(surest.values_list("item", flat=True))
+        while waiting:
+            row = _take(membership, waiting.pop(0), category)
+            # A check takes a row's place, so that the batch is as long as the list of groups said.
+            if row and waiting and is_check_drawn(membership) and _hide_check(membership, row):
+                waiting.pop()
     taken = _in_hand(membership).select_related("item__topic")
     return sorted(taken, key=lambda each: (-confidence_of(each), each.item_id))
 
@@ -158,6 +178,10 @@ def confidence_of(assignment: Assignment) -> float:
     return min(shown["confidence"] for shown in assignment.shown.values())
 
 
+def is_backed(assignment: Assignment) -> bool:
+    return all(shown.get("calibrated") for shown in assignment.shown.values())
+
+
 def _leading_tasks(project: Project) -> list[Task]:
     """Those by whose answer arguments are grouped: the concept, or else the first choice."""
     choices = [task for task in tasks_in_use(project) if task.is_categorical]
@@ -165,16 +189,27 @@ def _leading_tasks(project: Project) -> list[Task]:
 
 
 def _confident(membership: Membership, least: float) -> QuerySet[Suggestion]:
+    items = available_to(membership).filter(is_blind=False)
+    return _sure_among(items, membership, least)
+
+
+def _sure_among(
+    items: QuerySet[Item], membership: Membership, least: float
+) -> QuerySet[Suggestion]:
     """A batch confirms all of an item's tasks, so each must have a confident suggestion."""
     leading = [task.name for task in _leading_tasks(membership.project)]
     unticked = Assignment.objects.filter(
         item=OuterRef("pk"), person=membership.person_id, skip_reason=UNTICKED
     )
-    items = available_to(membership).filter(~Exists(unticked), is_blind=False)
+    written = [task.name for task in tasks_in_use(membership.project) if not task.is_categorical]
+    says_nothing = Q(category__in=[NO_CONCEPT, BLANK]) | Q(task__in=written)
+    sure = Suggestion.objects.filter(
+        Q(model_version__is_calibrated=True, confidence__gte=least) | Q(says_nothing, confidence=1)
+    )
+    items = items.filter(~Exists(unticked))
     for task in set(membership.project.tasks) - set(leading):
-        sure = Suggestion.objects.filter(item=OuterRef("pk"), task=task, confidence__gte=least)
-        items = items.filter(Exists(sure))
-    found = Suggestion.objects.filter(item__in=items, task__in=leading, confidence__gte=least)
+        items = items.filter(Exists(sure.filter(item=OuterRef("pk"), task=task)))
+    found = sure.filter(item__in=items, task__in=leading)
     return found if may_confirm(membership) else found.none()
 
 
@@ -185,16 +220,45 @@ def _in_hand(membership: Membership) -> QuerySet[Assignment]:
 def _suggests(assignment: Assignment, category: str, project: Project) -> bool:
     if not assignment.tasks or set(assignment.tasks) != assignment.shown.keys():
         return False
+    return _category_of(assignment, project) == category
+
+
+def _category_of(assignment: Assignment, project: Project) -> str:
     task = assignment.tasks[0]
-    return tasks_of(project)[task].category(assignment.shown[task]["answer"]) == category
+    return tasks_of(project)[task].category(assignment.shown[task]["answer"])
 
 
-def _take(membership: Membership, item_id: int, category: str) -> None:
+def _take(membership: Membership, item_id: int, category: str) -> Assignment | None:
     # Another tab of theirs may have been quicker, or a retraining may have changed the suggestion.
     with suppress(IntegrityError), transaction.atomic():
         item = lock_item(item_id, membership.project)
         if not available_to(membership).filter(pk=item_id).exists():
-            return
+            return None
         assignment = take_seat(item, membership.person, method=Method.BATCH)
         if assignment and (assignment.draft or not _suggests(assignment, category, item.project)):
             transaction.set_rollback(True)
+            return None
+        return assignment
+    return None
+
+
+def _hide_check(membership: Membership, beside: Assignment) -> bool:
+    """Add a gold item with the same suggestion, however unsure: the wrong ones are the test.
+
+    It borrows its neighbour's confidence, or it would stand out.
+    """
+    category = _category_of(beside, membership.project)
+    held = Assignment.objects.filter(item=OuterRef("pk"), person=membership.person_id)
+    gold = unseen_gold(membership).filter(~Exists(held.filter(draft__isnull=False)))
+    alike = _sure_among(gold, membership, least=0).filter(category=category)
+    with suppress(IntegrityError), transaction.atomic():
+        for suggestion in alike.select_related("item").order_by("?")[:1]:
+            check = as_hidden_check(suggestion.item, membership, method=Method.BATCH)
+            if not _suggests(check, category, membership.project):
+                transaction.set_rollback(True)
+                return False
+            for shown in check.shown.values():
+                shown["confidence"] = confidence_of(beside)
+            check.save(update_fields=["shown"])
+            return True
+    return False

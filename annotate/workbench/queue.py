@@ -1,6 +1,5 @@
 """Which item a person gets next."""
 
-import random
 from collections.abc import Hashable
 from functools import lru_cache
 
@@ -13,7 +12,7 @@ from annotate.labels.assignments import release, release_abandoned, take_seat
 from annotate.labels.locks import items_to_lock, lock_item, share_project
 from annotate.labels.models import Assignment
 from annotate.quality.people.eligibility import available_to, new_to, reserved_for, seen_by
-from annotate.quality.people.gold import assign_hidden_check
+from annotate.quality.people.gold import assign_hidden_check, is_check_drawn
 from annotate.quality.people.qualification import assign_qualifying_item, conclude_if_finished
 from annotate.quality.people.standing import MAY_WORK
 
@@ -49,9 +48,8 @@ def _take_next(membership: Membership) -> Assignment | None:
 
 
 def _hidden_check(membership: Membership) -> Assignment | None:
-    """Now and then, while there is work to hide it among. Managers know the gold answers."""
-    is_drawn = not membership.is_manager and random.random() < membership.project.gold_share
-    if not is_drawn:
+    """Now and then, while there is work to hide it among."""
+    if not is_check_drawn(membership):
         return None
     gold = Item.objects.filter(project=membership.project_id, is_gold=True)
     if not gold.order_by("pk").values("pk")[:1]:

@@ -66,6 +66,8 @@ def carry_on(password, token):
 
     from annotate.corpus.models import Project
     from annotate.labels.models import Assignment
+    from annotate.learning.plans import plan_of
+    from annotate.learning.suggesters.registry import trainable_tasks
     from annotate.navigation import MANAGERS
 
     def visitor(name):
@@ -76,6 +78,9 @@ def carry_on(password, token):
     manager, annotator = visitor("manager"), visitor("annotator1")
     program = Client(headers={"Host": "localhost", "Authorization": f"Bearer {token}"})
     for project in Project.objects.all():
+        assert not any(plan_of(project, task).as_labels_grow for task in trainable_tasks(project))
+        # None of them was ever scored on enough labels.
+        assert not project.model_versions.filter(is_calibrated=True).exists()
         for route in [name for name, _label in MANAGERS] + ["quality:pay", "quality:validations"]:
             assert manager.get(reverse(route, args=[project.slug])).status_code == 200, route
         assert program.get(reverse("api:items", args=[project.slug])).status_code == 200

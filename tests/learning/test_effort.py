@@ -35,7 +35,7 @@ def test_the_rules_are_withdrawn_with_the_reason_and_return_if_later_labels_suit
     assert suggestions(project, "structure") == []
     client.force_login(make_member(project, "manager").person)
     page = client.get(reverse("learning:models", args=[project.slug])).text
-    assert "Version 0 is withdrawn" in page and "takes 15 edits, against 0" in page
+    assert "Suggestions are off" in page and "takes 15 edits, against 0" in page
     Job.objects.all().delete()
     follow_labels()
     assert not Job.objects.exists()

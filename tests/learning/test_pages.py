@@ -28,7 +28,7 @@ def test_a_manager_retrains_cancels_and_rolls_back(transactional_db, page_as):
     expect(page.locator("[data-job=retrain]")).to_contain_text("Waiting", timeout=30_000)
     run_jobs()
     expect(concepts.locator("[data-version='1']")).to_contain_text("In use", timeout=30_000)
-    expect(concepts.get_by_role("caption")).to_contain_text("mean of top-1 and top-5")
+    expect(concepts).to_contain_text("The first suggestion is right 100 times in 100.")
     expect(concepts.locator(".curve circle")).to_have_count(2)
     assert_accessible(page)
 

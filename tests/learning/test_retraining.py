@@ -128,7 +128,7 @@ def test_with_no_dev_labels_train_labels_are_held_out_in_turns():
 
     output = command("retrain")
 
-    assert "Promoted" in output and "Dev is too small to tell (labels: 0)" in output
+    assert "Promoted" in output and "set aside for comparing models (0)" in output
     assert version(project, 1).labels == 28
     assert set(Item.objects.values_list("split", flat=True)) == {"train"}
 
@@ -144,7 +144,7 @@ def test_a_model_that_only_remembers_its_labels_does_not_win_on_them():
 def test_a_large_project_with_no_dev_labels_holds_out_one_part():
     project = make_project()
     add(project, arguments(100, "train"))
-    assert "held out for this run (labels: 70)" in command("retrain")
+    assert "held out for this run (70)" in command("retrain")
     assert (in_use(project), version(project, 1).labels) == (1, 630)
 
 
@@ -152,7 +152,7 @@ def test_a_large_project_with_no_dev_labels_holds_out_one_part():
     ("rows", "message"),
     [
         (arguments(1, "train")[:1], "too few final labels"),
-        (arguments(1, "dev"), "no item in the train split"),
+        (arguments(1, "dev"), "no item that models learn from"),
         (arguments(1, "train", text="."), "too few final labels"),
         (arguments(1, "train")[:2], "version 1"),
         (arguments(3, "train", concept="Justicia"), "version 1"),
@@ -305,6 +305,25 @@ def test_it_runs_after_a_set_number_of_new_final_labels():
     assert waiting_runs() == 0
 
 
+def test_a_new_project_retrains_as_labels_grow_and_a_failed_run_waits_for_more():
+    project = make_project()
+    plans.choose_recipe(project, "concept", "fasttext", {"vectors": "missing.vec"})
+
+    def runs_after(count):
+        add(project, arguments(10, "train")[:count])
+        assert waiting_runs() == 0  # More files may follow.
+        project.imports.update(published_at=timezone.now() - timedelta(minutes=2))
+        started = waiting_runs()
+        run_jobs()
+        assert waiting_runs() == 0
+        return started
+
+    assert [runs_after(count) for count in (19, 1, 70, 29, 1)] == [0, 1, 1, 0, 1]
+    assert {job.state for job in Job.objects.filter(kind="retrain")} == {"failed"}
+    plans.schedule(project, "concept", as_labels_grow=False)
+    assert runs_after(70) == 0
+
+
 def test_it_runs_on_a_schedule_and_a_cancelled_run_is_not_repeated_at_once():
     project = trained_project()
     plans.schedule(project, "concept", every_hours=6)
@@ -349,7 +368,7 @@ def test_a_damaged_model_gives_way_to_version_0_when_the_new_one_is_no_better():
     project = trained_project()
     corrupt(version(project, 1))
     add(project, [{**row, "text": row["concept"]} for row in arguments(5, "dev")])
-    assert "Went back to version 0" in command("retrain", "--recipe", "majority")
+    assert "Went back to the untrained suggestions" in command("retrain", "--recipe", "majority")
     assert in_use(project) == 0
 
 

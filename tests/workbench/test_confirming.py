@@ -3,6 +3,8 @@ from playwright.sync_api import expect
 
 from annotate.corpus.models import Item
 from annotate.labels.models import Annotation, Assignment
+from annotate.labels.policy import decide
+from annotate.quality.people.gold import hidden_checks, set_gold
 from annotate.workbench import batches
 from annotate.workbench.queue import next_assignment
 from tests.factories import CONCEPTS, concept, make_item, make_member, make_project, make_suggestion
@@ -77,6 +79,33 @@ def test_a_batch_is_held_for_one_person_and_stored_once_as_it_was_shown():
 
     assert [batches.confirm(member, listed, listed) for _ in range(2)] == [2, 0]
     assert [a.answer for a in Annotation.objects.all()] == [concept(member.project, "Dignidad")] * 2
+
+
+@pytest.mark.both_databases
+def test_a_batch_hides_checks_that_look_like_its_other_rows():
+    member = worker_with([0.95, 0.9, 0.85, 0.82], gold_share=1)
+    project, manager = member.project, make_member(member.project, "manager")
+    for text, suggested in [("ticked", CONCEPTS), ("unticked", CONCEPTS), ("other", CONCEPTS[1:])]:
+        item = make_item(project, text)
+        decide(item, "concept", concept(project, "Respeto"), origin="import", by=None)
+        set_gold(item, True, by=manager.person)
+        suggest_concepts(item, suggested, confidence=0.3)
+    assert {each.purpose for each in take(manager)} == {"work"}
+    batches.put_back(manager)
+
+    rows = {each.item.text: each for each in take(member)}
+    assert rows.keys() == {"0.95", "0.9", "ticked", "unticked"}
+    assert [batches.confidence_of(each) for each in rows.values()] == [0.95, 0.95, 0.9, 0.9]
+    listed = {each.pk for each in rows.values()}
+    batches.confirm(member, listed, listed - {rows["unticked"].pk})
+
+    checks = hidden_checks(project)[member.person_id]
+    assert (checks.count, checks.score) == (1, 0)
+    assert [each.item.text for each in take(member)] == ["0.85", "0.82"]
+    set_gold(item, False, by=manager.person)
+    batches.put_back(member)
+    alone = next_assignment(member)
+    assert (alone.item.text, alone.method) == ("unticked", "single")
 
 
 def test_leaving_a_batch_returns_it_to_the_pool(client_as):

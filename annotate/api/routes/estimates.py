@@ -187,6 +187,9 @@ class MachineRuns(ProjectRoute):
 
 class MachineLabelSerializer(serializers.ModelSerializer):
     answer = AnswerField()
+    confidence = serializers.FloatField(
+        help_text="The model's score, which only ranks. What labels back is the run's precision."
+    )
 
     class Meta:
         model = MachineLabel

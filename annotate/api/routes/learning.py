@@ -25,13 +25,19 @@ class ModelVersionSerializer(serializers.ModelSerializer):
     options = serializers.DictField()
     scores = serializers.DictField(help_text="Every measure, by the labels that it was taken on.")
     notes = serializers.ListField(child=serializers.CharField())
+    calibrated = serializers.BooleanField(
+        source="is_calibrated", help_text="Whether the project's own labels back its scores."
+    )
+    relations_calibrated = serializers.BooleanField(
+        source="links_are_calibrated", help_text="The same, for the scores of an essay's links."
+    )
 
     class Meta:
         model = ModelVersion
         fields = [
             *("id", "task", "number", "origin", "recipe", "options", "is_current", "has_weights"),
             *("label_count", "score", "rival_score", "scores", "notes", "created_at"),
-            *("holds_erased_text", "is_withdrawn"),
+            *("holds_erased_text", "is_withdrawn", "calibrated", "relations_calibrated"),
         ]
 
 

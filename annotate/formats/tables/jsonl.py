@@ -200,6 +200,8 @@ class Keys:
                 remedies=[Remedy("columns", key="text")],
             )
         used = [key for role, key in roles.items() if role != "respondent"]
+        if "calibrated_scores" in value:  # `predict` wrote these, about its scores.
+            used += ["calibrated", "calibrated_scores"]
         kept = {key: as_kept_text(each, key) for key, each in value.items() if key not in used}
         fields = {role: value[key] for role, key in roles.items()}
         return fields, {key: text for key, text in kept.items() if text}

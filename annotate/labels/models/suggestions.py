@@ -31,11 +31,13 @@ class Suggestion(models.Model):
     class Meta:
         constraints = [models.UniqueConstraint(fields=["item", "task"], name="one_suggestion")]
 
-    def as_shown(self) -> dict[str, Any]:
+    def as_shown(self, *, calibrated: bool) -> dict[str, Any]:
+        """A copy that was made before `calibrated` existed lacks it, and counts as not."""
         return {
             "model_version": self.model_version_id,
             "kind": self.kind,
             "answer": self.answer,
             "confidence": self.confidence,
             "ranking": self.ranking,
+            "calibrated": calibrated,
         }

@@ -63,6 +63,9 @@ class _Classifier(Learner):
     def check(self, recipe: str, options: Mapping[str, Any]) -> None:
         classifiers.check_recipe(self.library_task, recipe, options)
 
+    def is_calibrated(self, model: Model) -> bool:
+        return bool(model.weights.info.calibrated and model.weights.info.task == self.library_task)
+
     def prepare(self, lesson: Lesson, progress: Progress) -> Model:
         return self.train(replace(lesson, recipe=NO_LABELS), [], [], progress)
 
@@ -158,7 +161,9 @@ class ConceptLearner(_ConceptRanking):
         if not ranking:
             return None
         ids = [self.concepts.ids[c.topic, c.name] for c in prediction.chosen(several=several)]
-        return Proposal(set_answer(ids), round(prediction.sureness(several=several), 4), ranking)
+        # Only the rule for placeholders is certain.
+        confidence = min(round(prediction.sureness(several=several), 4), 0.9999)
+        return Proposal(set_answer(ids), confidence, ranking)
 
 
 class OpenConceptLearner(_ConceptRanking):

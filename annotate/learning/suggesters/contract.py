@@ -85,6 +85,10 @@ class Suggester(ABC):
         """Whether it can suggest anything for the task as the project defines it."""
         return True
 
+    def is_calibrated(self, model: Model) -> bool:
+        """Whether training fitted its scores on enough held-out labels to need no further trial."""
+        return False
+
     def context(self) -> Any:
         """What its suggestions depend on besides the model, as JSON."""
         return self.project.language

@@ -16,6 +16,7 @@ from annotate.formats.writer import as_json
 from annotate.jobs.models import Job
 from annotate.labels.tasks import Task
 from annotate.labels.tasks.structure import StructureTask
+from annotate.learning.models import ModelVersion
 from annotate.learning.new_texts import records_from, texts_of
 from annotate.learning.project_jobs import request_job
 from annotate.learning.suggesters.contract import Proposal
@@ -67,7 +68,33 @@ def predict(
                 row.setdefault("concept_set", None)
             for name, proposal in proposals.items():
                 row |= _scores(suggesters.tasks[name], proposal, names, explain)
-            yield row
+            yield row | _calibration(suggesters, proposals, {task} if task else {*project.tasks})
+
+
+def _calibration(
+    suggesters: Suggesters, proposals: Mapping[str, Proposal], asked: set[str]
+) -> dict[str, Any]:
+    """`calibrated` speaks for the tasks that are asked, since the others may never get labels."""
+    backed: dict[str, bool] = {}
+    wanted: list[bool] = []
+    for name, proposal in proposals.items():
+        keys = _backed_keys(suggesters.tasks[name], suggesters.version(name), proposal)
+        backed |= keys
+        wanted += keys.values() if name in asked else ()
+    return {
+        "calibrated": bool(wanted) and all(wanted),
+        "calibrated_scores": [key for key, is_backed in backed.items() if is_backed],
+    }
+
+
+def _backed_keys(task: Task, version: ModelVersion, found: Proposal) -> dict[str, bool]:
+    """Each key of a record under which the task has scores, and whether labels back them."""
+    if task.is_categorical:
+        return {ranking_key(task): version.is_calibrated}
+    if not isinstance(task, StructureTask):
+        return {}
+    links = {"relations": version.links_are_calibrated} if found.answer["relations"] else {}
+    return {"spans": version.is_calibrated, **links}
 
 
 def ranking_key(task: Task) -> str:

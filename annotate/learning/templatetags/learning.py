@@ -23,6 +23,16 @@ def task_title(version: ModelVersion) -> str:
 
 
 @register.filter
+def in_100(share: float) -> int:
+    return round(100 * share)
+
+
+@register.filter
+def signed_in_100(change: float) -> str:
+    return f"{in_100(change):+}".replace("+0", "0").replace("-", "\N{MINUS SIGN}")
+
+
+@register.filter
 def points(share: float | str | None) -> str:
     """A share from 0 to 1 as a score out of 100, or a dash when there is none."""
     return floatformat(100 * share, 1) if isinstance(share, int | float) else "–"

@@ -8,6 +8,8 @@ from annotate.learning.examples import Example
 from annotate.learning.scoring import Scores, Scoring
 from annotate.learning.suggesters.contract import Proposal
 from annotate.learning.suggestions.current import Predictor
+from annotate.learning.training.backing import Tried
+from annotate.learning.training.hit_rates import hit_rates
 from modelling.progress import Steps
 
 FOLDS = 4
@@ -104,6 +106,9 @@ class Verdict:
         self.score = scoring.criterion_of(self.scores[basis])
         self.rival_score = scoring.criterion_of(self.rival_scores[basis])
         self.effort = scoring.effort(self.scores[basis])
+        self.tried, self.rival_tried = _sides(scoring, trials)
+        own, rival = _sides(scoring, groups[basis])
+        self.hit_rates = hit_rates(*([scoring.marks(*p) for p in side] for side in (own, rival)))
 
     @property
     def is_better(self) -> bool:
@@ -112,4 +117,10 @@ class Verdict:
 
     def as_fields(self) -> dict[str, Any]:
         """Of the new model's `ModelVersion`."""
-        return {name: getattr(self, name) for name in ("score", "rival_score", "scores", "effort")}
+        names = ("score", "rival_score", "scores", "effort", "hit_rates")
+        return {name: getattr(self, name) for name in names}
+
+
+def _sides(scoring: Scoring, trials: Sequence[Trial]) -> list[Tried]:
+    scored = [trial for trial in trials if scoring.is_scored(trial[0])]
+    return [[(example, pair[side]) for example, pair in scored] for side in (0, 1)]

@@ -18,6 +18,8 @@ class Outcome:
     message: str
     version: int | None = None
     notes: list[str] = field(default_factory=list)
+    # The message without its scores, for a page that shows those in its own way.
+    headline: str = ""
 
 
 def stage(progress: Progress, start: float, end: float, title: str) -> Steps:
@@ -31,14 +33,17 @@ def outcome_of(version: ModelVersion, verdict: Verdict, rival: ModelVersion) -> 
     elif verdict.is_better:
         opening = _("Version %(number)d is unused: the model was changed while it trained.")
     elif not rival.is_current:
-        opening = _("Went back to version 0: version %(number)d is not better.")
+        opening = _(
+            "Went back to the untrained suggestions (version 0): version %(number)d is not better."
+        )
     else:
         opening = _("Kept the current model: version %(number)d is not better.")
-    message = f"{opening % {'number': version.number}} {describe(verdict, rival)}"
+    opening, warning = opening % {"number": version.number}, ""
     if version.is_current and version.is_withdrawn:
-        message += " " + _("It costs more edits than a blank page, so it suggests nothing.")
+        warning = " " + _("It costs more edits than a blank page, so it suggests nothing.")
+    message = f"{opening} {describe(verdict, rival)}{warning}"
     state = "promoted" if version.is_current else "kept"
-    return Outcome(state, message, version.number, version.notes)
+    return Outcome(state, message, version.number, version.notes, opening + warning)
 
 
 def describe(verdict: Verdict, rival: ModelVersion) -> str:
@@ -71,13 +76,13 @@ def division_notes(division: Division, in_dev: int) -> list[str]:
     held_out = len(division.held_out) or sum(map(len, division.folds))
     if division.folds:
         note = _(
-            "Dev is too small to tell (labels: %(dev)d), so %(held_out)d train labels were "
-            "also held out, in %(folds)d turns. The new model then learned from them all."
+            "Too few labels are set aside for comparing models (%(dev)d), so %(held_out)d others "
+            "were also held out, in %(folds)d turns. The new model then learned from them all."
         )
     else:
         note = _(
-            "Dev is too small to tell (labels: %(dev)d), so part of train was held out for "
-            "this run (labels: %(held_out)d)."
+            "Too few labels are set aside for comparing models (%(dev)d), so others were held "
+            "out for this run (%(held_out)d)."
         )
     counts = {"dev": in_dev, "held_out": held_out, "folds": len(division.folds)}
     return [note % counts] if held_out else []

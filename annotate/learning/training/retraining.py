@@ -24,6 +24,7 @@ from annotate.learning.models import ModelVersion
 from annotate.learning.suggesters.contract import Learner, Lesson
 from annotate.learning.suggestions.current import Predictor, Suggesters
 from annotate.learning.training import outcomes
+from annotate.learning.training.backing import backing
 from annotate.learning.training.comparison import Verdict, compare, divide, having, sample, without
 from annotate.learning.training.outcomes import Outcome, stage
 from annotate.learning.versions import store
@@ -49,7 +50,7 @@ def retrain(
     training = Training(project, task, recipe, options, run.progress)
     learner = training.learner
     if learner and not training.train:
-        message = _("Nothing to learn: no item in the train split has a final label yet.")
+        message = _("Nothing to learn: no item that models learn from has a final label yet.")
         if SampledTask.objects.filter(item__project=project, task=task).exists():
             message += " " + _("The random sample's labels never train, so label other items too.")
         return Outcome("nothing_new", message)
@@ -138,7 +139,7 @@ class Training:
         new = self.make(lesson, division.train, dev, step)
 
         trials = []
-        step = stage(self.progress, end, 0.92, _("Comparing"))
+        step = stage(self.progress, end, 0.92, _("Comparing it with the model in use"))
         parts = [(self.dev, new), (division.held_out, new), *((f, None) for f in division.folds)]
         parts = [part for part in parts if part[0]]
         for number, (examples, ours) in enumerate(parts):
@@ -163,7 +164,7 @@ class Training:
         except store.DamagedModel:
             if self.current.needs_no_labels:
                 raise  # It is the model that it builds on that is damaged.
-            note = _("Version %(number)d is damaged, so version 0 stood in for it.")
+            note = _("Version %(number)d is damaged, so the untrained suggestions stood in for it.")
             self.notes.append(note % {"number": self.current.number})
             self.rival = self.suggesters.untrained(self.task)
             self.rival_version = version_zero(self.project, self.task)
@@ -218,18 +219,22 @@ class Training:
         if verdict.is_unaided:
             self.notes.append(_("Only labels made without suggestions were compared."))
         test = sample(self.scoring.examples(Split.TEST))
-        step = stage(self.progress, 0.92, 0.97, _("Scoring the test split"))
+        step = stage(self.progress, 0.92, 0.97, _("Scoring it on labels kept aside"))
         verdict.scores["test"] = self.scoring.score(test, new.predict([e.text for e in test], step))
         self.progress(0.97, _("Saving the model"))
         stored: dict[str, Any] = {"origin": ModelVersion.Origin.NO_LABELS}
         if self.learner:
             stored = store.save(self.learner, new.model, self.recipe, labels)
             stored |= {"origin": ModelVersion.Origin.TRAINED, "labels": labels}
+        stored |= backing(self.scoring, stored["origin"], new, verdict.tried)
+        # Labels have come since the rival was made, and may by now back it, or no longer.
+        of_rival = backing(self.scoring, self.rival_version.origin, self.rival, verdict.rival_tried)
         with store.deleted_on_failure(stored.get("file", "")), transaction.atomic():
             run.check()
             read_erased = self.suggesters.may_have_read_erased()
-            unscored = ModelVersion.objects.filter(pk=self.rival_version.pk, score=None)
-            unscored.update(score=verdict.rival_score, scores=verdict.rival_scores)
+            rival = ModelVersion.objects.filter(pk=self.rival_version.pk)
+            rival.filter(score=None).update(score=verdict.rival_score, scores=verdict.rival_scores)
+            rival.update(**of_rival)
             return add_version(
                 self.project,
                 self.task,

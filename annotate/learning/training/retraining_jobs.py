@@ -1,4 +1,4 @@
-"""Asking workers to retrain, on request and on schedule."""
+"""Asking workers to retrain, on request, on schedule and as labels grow."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -11,7 +11,6 @@ from annotate.jobs.models import Job
 from annotate.labels.tasks import tasks_of
 from annotate.learning import plans
 from annotate.learning.examples import final_labels
-from annotate.learning.models import TrainingPlan
 from annotate.learning.project_jobs import job_key, request_job
 from annotate.learning.suggesters.contract import family
 from annotate.learning.suggesters.registry import recipes_of, trainable_tasks
@@ -53,8 +52,9 @@ def _enqueue(project: Project, task: str, by: User | None = None, **choices: Any
 
 
 def retrain_those_due() -> None:
-    planned = TrainingPlan.objects.exclude(every_hours=None, after_labels=None)
-    for plan in planned.select_related("project").order_by("task"):
-        if plans.is_due(plan) and _enqueue(plan.project, plan.task).state == Job.State.QUEUED:
-            # Or a run that is cancelled while it waits would be back within a minute.
-            plans.schedule(plan.project, plan.task, last_run_at=timezone.now())
+    for project in Project.objects.order_by("pk"):
+        for task in trainable_tasks(project):
+            is_due = plans.is_due(plans.plan_of(project, task))
+            if is_due and _enqueue(project, task).state == Job.State.QUEUED:
+                # Or a run that is cancelled while it waits would be back within a minute.
+                plans.schedule(project, task, last_run_at=timezone.now())

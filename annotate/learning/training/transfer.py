@@ -26,6 +26,7 @@ from annotate.learning.project_jobs import request_job
 from annotate.learning.suggesters.contract import Learner, Model
 from annotate.learning.suggesters.registry import trainable_tasks
 from annotate.learning.suggestions.current import Predictor, Suggesters
+from annotate.learning.training.backing import backing
 from annotate.learning.training.comparison import Verdict, compare, sample
 from annotate.learning.training.outcomes import Outcome, describe, stage
 from annotate.learning.versions import archives, store
@@ -107,14 +108,16 @@ def import_model(
             verdict, wins = None, True
             notes.append(_("The model that was in use is damaged."))
         run.progress(0.9, _("Saving the model"))
-        stored = store.save(learner, model, manifest.recipe, manifest.labels)
+        origin, tried = ModelVersion.Origin.IMPORTED, verdict.tried if verdict else ()
+        backed = backing(suggesters.scorings[task], origin, new, tried)
+        stored = store.save(learner, model, manifest.recipe, manifest.labels) | backed
     with store.deleted_on_failure(stored["file"]), transaction.atomic():
         run.check()
         version = add_version(
             project,
             task,
             replacing=current if wins else None,
-            origin=ModelVersion.Origin.IMPORTED,
+            origin=origin,
             recipe=manifest.recipe,
             labels=manifest.labels,
             notes=notes,
@@ -127,9 +130,11 @@ def import_model(
         if version.is_current
         else _("Imported as version %(number)d of the %(task)s model. The current one stays.")
     ) % {"number": version.number, "task": task}
-    reason = describe(verdict, current) if verdict else _("They could not be compared on dev.")
+    reason = (
+        describe(verdict, current) if verdict else _("There are too few labels to compare them.")
+    )
     state = "promoted" if version.is_current else "kept"
-    return Outcome(state, f"{opening} {reason}", version.number, notes)
+    return Outcome(state, f"{opening} {reason}", version.number, notes, opening)
 
 
 def _match_concepts(project: Project, manifest: archives.Manifest) -> list[str]:

@@ -84,7 +84,7 @@ def version(request: HttpRequest, membership: Membership, version_id: int) -> Ht
     found = _version(membership, version_id)
     scoring = scoring_of(membership.project, tasks_of(membership.project)[found.task])
     (row,) = selectors.version_rows(scoring, [found])
-    context = {"row": row, "task": scoring.task, "criterion": scoring.criterion, "version": found}
+    context = {"row": row, "task": scoring.task, "scoring": scoring, "version": found}
     return render(request, "learning/version.html", context)
 
 
@@ -93,7 +93,7 @@ def version(request: HttpRequest, membership: Membership, version_id: int) -> Ht
 def use(request: HttpRequest, membership: Membership, version_id: int) -> HttpResponse:
     found = _version(membership, version_id)
     records.make_current(found)
-    messages.success(request, _("Version %(number)d is now in use.") % {"number": found.number})
+    messages.success(request, _("Now in use: %(name)s.") % {"name": found.title})
     return _to_models(membership)
 
 

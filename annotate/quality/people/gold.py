@@ -78,18 +78,21 @@ def unseen_gold(membership: Membership) -> QuerySet[Item]:
 def assign_hidden_check(membership: Membership) -> Assignment | None:
     """A gold item that looks like any other: the same tasks, with suggestions."""
     for item in unseen_gold(membership).order_by("?")[:1]:
-        item.project = membership.project
-        tasks = [task.name for task in tasks_asked(item.project, item)]
-        return assign(
-            item,
-            membership.person,
-            Purpose.GOLD,
-            tasks,
-            is_qualifying=False,
-            # As often as ordinary items come with none, or those would be known not to be checks.
-            with_suggestions=random.random() >= item.project.blind_share,
-        )
+        # As often as ordinary items come with none, or those would be known not to be checks.
+        is_aided = random.random() >= membership.project.blind_share
+        return as_hidden_check(item, membership, with_suggestions=is_aided)
     return None
+
+
+def as_hidden_check(item: Item, membership: Membership, **how: Any) -> Assignment:
+    item.project = membership.project
+    tasks = [task.name for task in tasks_asked(item.project, item)]
+    return assign(item, membership.person, Purpose.GOLD, tasks, is_qualifying=False, **how)
+
+
+def is_check_drawn(membership: Membership) -> bool:
+    """Managers know the gold answers."""
+    return not membership.is_manager and random.random() < membership.project.gold_share
 
 
 def set_gold(item: Item, is_gold: bool, *, by: User) -> None:

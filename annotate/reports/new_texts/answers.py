@@ -34,6 +34,8 @@ class Cell:
     chosen: list[Choice]
     runners_up: list[Choice]
     remark: str = ""
+    # Whether the project's labels back the scores.
+    calibrated: bool = False
 
 
 def tasks_shown(project: Project) -> list[Task]:
@@ -62,7 +64,12 @@ def cell_of(task: Task, record: Predicted) -> Cell:
         return Choice(name, titles.get(name, name), found.get("score"), found.get("words", ()))
 
     others = [name for name in ranked if name not in names][:_RUNNERS_UP]
-    return Cell([*map(choice, names)], [*map(choice, others)], remark)
+    calibrated = _is_calibrated(record, ranking_key(task))
+    return Cell([*map(choice, names)], [*map(choice, others)], remark, calibrated)
+
+
+def _is_calibrated(record: Predicted, key: str) -> bool:
+    return key in record.get("calibrated_scores", ())  # An older job's records do not say.
 
 
 def _remark_on_concept(record: Predicted) -> str:
@@ -80,7 +87,7 @@ def table_of(project: Project, records: Sequence[Predicted]) -> Iterator[Row]:
 def _arguments(project: Project, records: Sequence[Predicted]) -> Iterator[Row]:
     tasks, own = tasks_shown(project), ("id", "topic", "text", "open_concept")
     headings = (f"{task.name} (model{part})" for task in tasks for part in ("", "'s score"))
-    yield [*own, *headings]
+    yield [*own, *headings, "calibrated scores"]
     for record in records:
         row = [record[key] or "" for key in own]
         for task in tasks:
@@ -88,17 +95,18 @@ def _arguments(project: Project, records: Sequence[Predicted]) -> Iterator[Row]:
             names = [each.name for each in chosen]
             scores = [f"{each.score:.3f}" for each in chosen if each.score is not None]
             row += [joined(names) if task.takes_several else "".join(names), "|".join(scores)]
-        yield row
+        backed = (task.name for task in tasks if _is_calibrated(record, ranking_key(task)))
+        yield [*row, "|".join(backed)]
 
 
 def _components(essays: Sequence[Predicted]) -> Iterator[Row]:
     """A row for each component, and an empty one for an essay that has none."""
     headings = ["component", "start", "end", "words", "type", "stance", "attributes", "links"]
-    yield ["essay", "title", *headings, "model's score"]
+    yield ["essay", "title", *headings, "model's score", "calibrated"]
     for essay in essays:
         which = [essay["id"], essay["title"]]
         if not essay["spans"]:
-            yield [*which, *[""] * (len(headings) + 1)]
+            yield [*which, *[""] * (len(headings) + 2)]
         for span in essay["spans"]:
             links = [each for each in essay["relations"] if each["source"] == span["id"]]
             yield [
@@ -108,4 +116,5 @@ def _components(essays: Sequence[Predicted]) -> Iterator[Row]:
                 "|".join(f"{name}={value}" for name, value in span.get("attributes", {}).items()),
                 "|".join(f"{link['label']} {link['target']}" for link in links),
                 f"{span['score']:.3f}" if span.get("score") is not None else "",
+                "yes" if _is_calibrated(essay, "spans") else "no",
             ]

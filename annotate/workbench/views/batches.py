@@ -6,6 +6,7 @@ from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
+from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 from django.views.decorators.cache import never_cache
@@ -40,6 +41,7 @@ def groups(request: HttpRequest, membership: Membership) -> HttpResponse:
         "level": level,
         "levels": LEVELS,
         "written_task": written,
+        "unbacked": batches.unbacked_task(membership.project),
         "unsuggested": None if found else batches.unsuggested_task(membership.project),
     }
     return render(request, "workbench/groups.html", context)
@@ -123,6 +125,9 @@ def _row(assignment: Assignment, project: Project, names_topics: bool) -> dict[s
     return {
         "assignment": assignment,
         "context": [*question, *(f"{name}: {value}" for name, value in item.shown_columns.items())],
+        # Gold items have neighbouring ids, which would give a hidden check away.
+        "mark": salted_hmac("batch row", str(item.pk)).hexdigest()[:16],
         "percent": round(100 * batches.confidence_of(assignment)),
+        "is_backed": batches.is_backed(assignment),
         "also": [tasks_of(project)[task].describe(answer, {}) for task, answer in others.items()],
     }

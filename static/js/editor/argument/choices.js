@@ -5,8 +5,6 @@ import { button, element, percent, redraw } from "../dom.js";
 import { keyOf } from "../keys.js";
 
 export const DIGITS = 9;
-// The words behind a less likely choice are mostly noise.
-const WORTH_EXPLAINING = 0.1;
 
 export class Choices {
   #choices = [];
@@ -65,7 +63,7 @@ export class Choices {
         { class: "choice" },
         element("b", { lang }, name),
         note ? element("span", { class: "badge" }, note) : null,
-        words?.length > 0 && score >= WORTH_EXPLAINING && this.#evidence(words),
+        words?.length > 0 && this.#evidence(words),
         description ? element("span", { class: "definition", lang }, description) : null,
       ),
       score !== undefined && element("span", { class: "score" }, bar, percent(score)),

@@ -27,8 +27,8 @@ class EssayEditor {
   }));
 
   constructor(host, config, signal) {
-    const { task, text, language, asks, answers, suggestions, words } = config;
-    Object.assign(this, { host, task, words, offsets: new Offsets(text), scheme: new Scheme(config.scheme) });
+    const { task, text, language, asks, answers, suggestions, words, calibrated } = config;
+    Object.assign(this, { host, task, words, calibrated, offsets: new Offsets(text), scheme: new Scheme(config.scheme) });
     // The page's toolbar, keys and help are those of a scheme that has changed since.
     this.isOutdated = config.schemeVersion !== config.pageVersion;
     const paragraphs = config.paragraphs.map(([start, end]) => this.offsets.toUnits({ start, end }));
@@ -152,7 +152,7 @@ class EssayEditor {
     const { essay, words } = this;
     if (essay.choice) return this.host.say(words.chooseOption, { unseen: menuInWords(essay.choice, words) });
     const { span, start, end, name, state } = this.#looks.get(essay.focusId) ?? {};
-    const score = span && isSuggested(span) ? ` ${percent(span.score)}` : "";
+    const score = this.calibrated && span && isSuggested(span) ? ` ${percent(span.score)}` : "";
     const about = span ? `${name} · ${words[state]}${score}` : words.unmarked;
     this.host.say(essay.linking ? words.chooseTarget : about, { unseen: essay.boundaries.text.slice(start, end) });
   }

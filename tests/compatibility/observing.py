@@ -68,7 +68,7 @@ def carry_on(password, token):
     from annotate.labels.models import Assignment
     from annotate.learning.plans import plan_of
     from annotate.learning.suggesters.registry import trainable_tasks
-    from annotate.navigation import MANAGERS
+    from annotate.navigation import SECTIONS
 
     def visitor(name):
         client = Client(headers={"Host": "localhost"})
@@ -81,7 +81,8 @@ def carry_on(password, token):
         assert not any(plan_of(project, task).as_labels_grow for task in trainable_tasks(project))
         # None of them was ever scored on enough labels.
         assert not project.model_versions.filter(is_calibrated=True).exists()
-        for route in [name for name, _label in MANAGERS] + ["quality:pay", "quality:validations"]:
+        pages = (page for section in SECTIONS for page in section.pages)
+        for route in [page.route for page in pages if page.kind in ("", project.kind)]:
             assert manager.get(reverse(route, args=[project.slug])).status_code == 200, route
         assert program.get(reverse("api:items", args=[project.slug])).status_code == 200
 

@@ -16,14 +16,15 @@ View = Callable[..., HttpResponseBase]
 
 
 def projects_of(person: User) -> QuerySet[Project]:
+    projects = Project.objects.filter(is_provisional=False)
     if person.is_superuser:
-        return Project.objects.all()
-    return Project.objects.filter(memberships__person=person, memberships__is_active=True)
+        return projects
+    return projects.filter(memberships__person=person, memberships__is_active=True)
 
 
 def may_create_projects(person: User) -> bool:
     managing = Membership.objects.filter(person=person, role=Role.MANAGER, is_active=True)
-    return person.is_superuser or managing.exists()
+    return person.is_superuser or managing.filter(project__is_provisional=False).exists()
 
 
 def membership_in(slug: str, person: User, *, manager: bool = False) -> Membership:

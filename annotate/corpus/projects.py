@@ -1,7 +1,9 @@
 from collections.abc import Sequence
+from itertools import count
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
+from django.utils.text import slugify
 from django.utils.translation import gettext as _
 
 from annotate.accounts.models import User
@@ -28,6 +30,23 @@ def create_project(
     """`scheme` may be the name of a preset, or `FROM_DATA`."""
     if Project.objects.filter(slug=slug).exists():
         raise Refusal(_("There is already a project called “%(slug)s”.") % {"slug": slug})
+    project = unsaved_project(slug, kind, name, language, several_concepts, scheme, questions)
+    project.save()
+    if manager:
+        Membership.objects.create(project=project, person=manager, role=Role.MANAGER)
+    return project
+
+
+def unsaved_project(
+    slug: str,
+    kind: str,
+    name: str,
+    language: str,
+    several_concepts: bool = False,
+    scheme: Scheme | str | None = None,
+    questions: Sequence[Question] = (),
+) -> Project:
+    """A checked project, with the settings that a new one of its kind has."""
     project = Project(
         slug=slug,
         name=name or slug,
@@ -46,10 +65,24 @@ def create_project(
         project.own_questions = questions_as_json(first)
         project.tasks += [question.name for question in questions if not question.retired]
     check_project(project)
-    project.save()
-    if manager:
-        Membership.objects.create(project=project, person=manager, role=Role.MANAGER)
     return project
+
+
+def free_slug(name: str, *, owner: Project | None = None) -> str:
+    """A short name that no project has, unless it is the `owner`."""
+    others = Project.objects.exclude(pk=owner.pk) if owner else Project.objects.all()
+    stem = slugify(name)[:40].strip("-") or "project"
+    slugs = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
+    return next(slug for slug in slugs if not others.filter(slug=slug).exists())
+
+
+@transaction.atomic
+def pass_step(project: Project, step: str) -> None:
+    """Take a step off the project's checklist."""
+    row = Project.objects.filter(pk=project.pk)
+    passed = row.select_for_update(no_key=True).values_list("passed_steps", flat=True).get()
+    if step not in passed:
+        row.update(passed_steps=[*passed, step])
 
 
 def _start_with(project: Project, scheme: Scheme | str) -> None:

@@ -18,7 +18,7 @@ from annotate.exchange.imports.leftovers import mark_abandoned
 from annotate.exchange.imports.summary import counts_line
 from annotate.exchange.imports.undo import request_undo, work_at_stake
 from annotate.exchange.imports.uploaded_files import add_list, can_run, upload_concept_list
-from annotate.exchange.preview.findings import with_controls
+from annotate.exchange.preview.findings import is_busy, shown_of
 from annotate.exchange.preview.form import PreviewForm
 
 State = Import.State
@@ -27,15 +27,6 @@ State = Import.State
 def _import_in(membership: Membership, import_id: int) -> Import:
     mark_abandoned(membership.project.imports.all())
     return get_object_or_404(membership.project.imports.select_related("job"), pk=import_id)
-
-
-def _is_busy(source: Import) -> bool:
-    job = source.job
-    if source.state == State.APPLYING:
-        return True
-    return bool(
-        job and job.is_active and (job.kind == "undo_import_later" or not source.published_at)
-    )
 
 
 def _to_import(source: Import) -> HttpResponse:
@@ -77,14 +68,7 @@ def one_import(request: HttpRequest, membership: Membership, import_id: int) -> 
             return redirect("exchange:imports", membership.project.slug)
         return _to_import(source)
     context = {
-        "source": source,
-        "report": source.report,
-        "form": form,
-        "faults": with_controls(source.report, "faults", form),
-        "notes": with_controls(source.report, "notes", form),
-        "is_concept_list": uploads.is_concept_list(source),
-        "is_busy": _is_busy(source),
-        "has_faults_file": uploads.stored_path(source, uploads.FAULTS),
+        **shown_of(source, form),
         "work_at_stake": work_at_stake(source) if source.state == State.PUBLISHED else 0,
     }
     return render(request, "exchange/import.html", context)
@@ -94,8 +78,8 @@ def one_import(request: HttpRequest, membership: Membership, import_id: int) -> 
 @require_safe
 def import_state(request: HttpRequest, membership: Membership, import_id: int) -> HttpResponse:
     """Polled while a job runs, to reload the page when it ends, however it ends."""
-    is_busy = _is_busy(_import_in(membership, import_id))
-    return HttpResponse(status=204) if is_busy else HttpResponseClientRefresh()
+    source = _import_in(membership, import_id)
+    return HttpResponse(status=204) if is_busy(source) else HttpResponseClientRefresh()
 
 
 @manager_view

@@ -10,7 +10,8 @@ from annotate.learning.project_jobs import job_key, request_suggestions
 
 
 def projects_named(slug: str | None) -> list[Project]:
-    return [project_named(slug)] if slug else list(Project.objects.order_by("slug"))
+    every = Project.objects.filter(is_provisional=False).order_by("slug")
+    return [project_named(slug)] if slug else list(every)
 
 
 def run_here(title: str, project: Project, kind: str, **arguments: Any) -> Any:

@@ -8,6 +8,7 @@ from annotate.exchange.kept_columns import kept_columns
 from annotate.exchange.name_ticks import NameTicks
 from annotate.labels.tasks import tasks_of
 from annotate.scheme.presets import SCHEMES
+from annotate.scheme.schemes import Scheme
 from annotate.setup.scheme_choice import FILE, SchemeFileField, first_schemes
 
 SEVERAL_HELP = _("People tick every concept that applies. You can turn this on at any time.")
@@ -33,10 +34,13 @@ class NewProjectForm(forms.ModelForm):
     )
     scheme_file = SchemeFileField(label=_("Scheme file"), required=False)
     field_order = ["name", "kind", "scheme", "scheme_file"]
+    # From a file that was sent earlier, which a browser does not send again.
+    present_scheme: Scheme | None = None
 
     def clean(self) -> dict[str, Any]:
         values = self.cleaned_data
-        file, chosen = values.pop("scheme_file", None), values.pop("scheme", None)
+        file = values.pop("scheme_file", None) or self.present_scheme
+        chosen = values.pop("scheme", None)
         if values.get("kind") == Project.Kind.ESSAYS:
             if chosen == FILE and not file and "scheme_file" not in self.errors:
                 self.add_error("scheme_file", _("Choose a preset or a file."))

@@ -4,6 +4,7 @@ from annotate.setup.codebook import views as codebook
 from annotate.setup.masking import views as masking
 from annotate.setup.questions.views import questions
 from annotate.setup.scheme import views as scheme
+from annotate.setup.start import views as start
 from annotate.setup.views import concepts, jobs, members, projects, removal, settings, topics
 
 app_name = "projects"
@@ -39,7 +40,8 @@ in_project = [
 
 urlpatterns = [
     path("", projects.listing, name="list"),
-    path("new-project/", projects.create, name="create"),
+    path("new-project/", start.create, name="create"),
+    path("new-project/<int:import_id>/", start.proposal, name="start"),
     path("join/<str:token>/", members.join, name="join"),
     path("projects/<slug:slug>/", include(in_project)),
 ]

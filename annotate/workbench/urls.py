@@ -18,6 +18,7 @@ _item = [
 ]
 _work: list[URLPattern | URLResolver] = [
     path("", home.home, name="home"),
+    path("skip-step/", home.skip_step, name="skip_step"),
     path("label/", desk.label, name="label"),
     path("label/last/", desk.earlier, name="last"),
     path("label/<int:pk>/", include(_item)),

@@ -15,7 +15,7 @@ _NAMES = {
     LOGGED_IN: {
         "accounts": "account",
         "api": "docs tokens projects",
-        "projects": "list create",
+        "projects": "list create start",
     },
     MEMBERS: {
         "api": """next annotations concept_requests
@@ -45,7 +45,7 @@ _NAMES = {
             settle_request""",
         "exchange": """imports concepts import import_state faults discard undo export
             label_studio_setup""",
-        "labelling": "batches take_back",
+        "labelling": "batches take_back skip_step",
         "learning": """models retrain refresh import_model plan version use_version export_model
             new_concepts group_concepts merge_proposals edit_proposal proposals proposal""",
         "projects": """personal_data dismiss_report forget_passage questions

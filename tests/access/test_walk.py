@@ -27,6 +27,7 @@ from tests.factories import make_member, make_project
 
 pytestmark = pytest.mark.django_db
 
+CREATING = ("projects:create", "projects:start")
 CREATING_BY_API = ("api:projects", "POST")
 IN_PROJECT = [route for route, parameters in PARAMETERS.items() if "slug" in parameters]
 NAMING_A_THING = [route for route in IN_PROJECT if set(PARAMETERS[route]) - {"slug", "task"}]
@@ -127,7 +128,7 @@ def test_a_member_may_do_what_their_role_allows(scene, who):
     for route, rule in RULE_OF.items():
         for method, response in visitor.tries(scene.url(route)):
             is_open = method == "GET" and route in MEMBERS_MAY_GET
-            creates_project = route == "projects:create" or (route, method) == CREATING_BY_API
+            creates_project = route in CREATING or (route, method) == CREATING_BY_API
             if who != "manager" and ((rule == MANAGERS and not is_open) or creates_project):
                 assert (response.status_code, response.writes) == (403, []), (method, route)
             elif rule == ITS_OWNER and who != "annotator":

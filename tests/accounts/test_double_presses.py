@@ -92,6 +92,7 @@ def test_a_double_click_creates_one_account_and_joins(manager, live_server, new_
 def test_a_double_click_creates_one_project(manager, page_as):
     page = page_as(manager)
     page.goto("/new-project/")
+    page.get_by_text("Or start with an empty project").click()
     page.locator("[name=name]").fill("Essays")
     page.locator("[name=kind]").first.check()
     click_twice_while_saving(page, "Create project", Project)

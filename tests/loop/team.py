@@ -39,6 +39,7 @@ class Manager:
 
     def create_project(self, name, kind, language, scheme=None):
         self.page.get_by_role("link", name="New project").click()
+        self.page.get_by_text("Or start with an empty project").click()
         self.page.get_by_label("Name", exact=True).fill(name)
         self.page.get_by_role("radio", name=re.compile(f"^{kind}")).check()
         if scheme:

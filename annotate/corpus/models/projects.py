@@ -38,6 +38,10 @@ class Project(models.Model):
     created_at = models.DateTimeField(auto_now_add=True)
     # Turns a personal id into the same code in every import. No page or export shows it.
     code_key = models.CharField(max_length=64, default=secrets.token_hex, editable=False)
+    # Begun from files that are not imported yet. No list shows it, and it goes if it is left.
+    is_provisional = models.BooleanField(default=False)
+    # The steps of the checklist that were skipped, or done without leaving another trace.
+    passed_steps = models.JSONField(default=list, blank=True)
 
     # A `Scheme` as JSON; null for the preset.
     own_scheme = models.JSONField(null=True, blank=True)

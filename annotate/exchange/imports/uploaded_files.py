@@ -101,18 +101,22 @@ def _reopen(source: Import, options: ImportOptions | None, state: str) -> None:
     source.refresh_from_db()
 
 
+def is_small(source: Import) -> bool:
+    return sum(file["size"] for file in source.files) <= PREVIEW_AT_ONCE_BYTES
+
+
 def request_preview(source: Import, options: ImportOptions | None = None) -> None:
     """Fill the draft's report with what importing it would do: now if it is small, else soon."""
-    is_small = sum(file["size"] for file in source.files) <= PREVIEW_AT_ONCE_BYTES
+    at_once = is_small(source)
     with transaction.atomic():
         _reopen(source, options, State.DRAFT)
         source.job = None
-        if not is_small:
+        if not at_once:
             arguments = {"import_id": source.pk}
             key = f"preview:{source.pk}"
             source.job = enqueue("preview_import", arguments, project_id=source.project_id, key=key)
         source.save(update_fields=["job"])
-    if is_small:
+    if at_once:
         try:
             run_preview(source, turns.silent)
         except MemoryError:  # A small zip may hold a great deal.

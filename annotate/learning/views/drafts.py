@@ -90,8 +90,11 @@ def _act(request: HttpRequest, membership: Membership, topic: Topic | None) -> H
             count,
         )
         messages.success(request, said % {"count": count})
-        if not project.draft_concepts.filter(state=State.OPEN).exists():
+        waiting = project.draft_concepts.filter(state=State.OPEN).order_by("pk").first()
+        if waiting is None:
             return redirect("projects:concepts", project.slug)
+        if not drafts_in(project, topic).filter(state=State.OPEN).exists():
+            return redirect(f"{request.path}?topic={waiting.topic_id or 0}")
     elif action == "merge":
         name = edits.merge(project, ids).name
         messages.success(request, _("Merged into “%(name)s”.") % {"name": name})
@@ -143,6 +146,7 @@ def _context(
             for draft in page
         ],
         "all_ids": ",".join(str(draft.pk) for draft in waiting),
+        "every_id": ",".join(map(str, open_drafts.values_list("pk", flat=True))),
         "largest": waiting[0].size if waiting else 0,
         "grouped": sum(draft.size for draft in waiting),
         "dropped": [draft for draft in drafts if draft.state == State.DROPPED],

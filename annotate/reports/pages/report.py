@@ -5,6 +5,7 @@ from django.views.decorators.http import require_safe
 
 from annotate.corpus.access import manager_view
 from annotate.corpus.models import Membership, Project
+from annotate.corpus.projects import pass_step
 from annotate.downloads import file_download
 from annotate.errors import Refusal
 from annotate.estimates.forecasts import request_forecasts
@@ -57,4 +58,5 @@ def _as_written(project: Project, ending: str, column: str, language: str) -> by
 
 
 def _download(project: Project, ending: str, content: bytes) -> HttpResponseBase:
+    pass_step(project, "report")
     return file_download(f"{project.slug}-report.{ending}", content)

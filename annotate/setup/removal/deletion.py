@@ -19,7 +19,7 @@ from annotate.jobs.services import enqueue, stop
 AT_ONCE = 500
 
 
-def request_deletion(project: Project, confirmation: str, *, by: User) -> Job | None:
+def request_deletion(project: Project, confirmation: str, *, by: User | None) -> Job | None:
     """Shut everyone out at once. A small project goes now; a large one by the job returned."""
     if confirmation.strip() != project.slug:
         raise Refusal(_("To delete this project, type “%(slug)s”.") % {"slug": project.slug})

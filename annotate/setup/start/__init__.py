@@ -1,0 +1,1 @@
+"""A new project that begins with its files."""

@@ -73,7 +73,7 @@ def main() -> None:
     options = parser.parse_args()
     with scratch_folder() as folder, Arguendo(folder) as site, chromium() as browser:
         site.command("migrate")
-        site.command("load_sample")
+        site.command("load_sample", "sample-essays", "sample-arguments")
         site.command("retrain", "sample-arguments")
         site.command("shell", "-c", A_MORNINGS_WORK)
         site.serve("--no-worker")

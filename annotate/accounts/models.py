@@ -2,6 +2,9 @@ from django.contrib.auth.models import AbstractUser
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
+# Begins a simulated annotator's username. Other imported people's begin with "imported-".
+SIMULATED = "simulated-"
+
 
 class User(AbstractUser):
     """A person. `is_superuser` marks an administrator, who manages every project."""
@@ -16,6 +19,11 @@ class User(AbstractUser):
         return self.name or self.username
 
     get_full_name = get_short_name = __str__
+
+    @property
+    def is_simulated(self) -> bool:
+        """Nobody at all: a sample project's labels are given in their name."""
+        return self.is_imported and self.username.startswith(SIMULATED)
 
     @property
     def sender(self) -> str:

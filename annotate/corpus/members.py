@@ -6,7 +6,7 @@ from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from annotate.accounts.models import User
+from annotate.accounts.models import SIMULATED, User
 from annotate.accounts.tokens import hash_token, new_token
 from annotate.corpus.models import Invitation, Membership, Project, Role
 from annotate.errors import Refusal
@@ -70,10 +70,22 @@ def annotator_named(project: Project, name: str) -> User:
     """The member whom an imported file names, or else a new person with no login."""
     members = User.objects.filter(memberships__project=project).order_by("pk")
     person = members.filter(username=name).first() or members.filter(name=name).first()
-    if person is None:
-        username = f"imported-{secrets.token_hex(8)}"
-        person = User.objects.create_user(username, name=name, is_imported=True, is_active=False)
-        Membership.objects.create(project=project, person=person, role=Role.ANNOTATOR)
+    return person or _add_without_login(project, name, "imported-")
+
+
+def add_simulated_annotator(project: Project, name: str) -> User:
+    return _add_without_login(project, name, SIMULATED)
+
+
+def simulated_annotators(project: Project) -> QuerySet[User]:
+    members = User.objects.filter(memberships__project=project)
+    return members.filter(is_imported=True, username__startswith=SIMULATED)
+
+
+def _add_without_login(project: Project, name: str, prefix: str) -> User:
+    username = prefix + secrets.token_hex(8)
+    person = User.objects.create_user(username, name=name, is_imported=True, is_active=False)
+    Membership.objects.create(project=project, person=person, role=Role.ANNOTATOR)
     return person
 
 

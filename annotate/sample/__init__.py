@@ -1,1 +1,1 @@
-"""A small model-written, model-labelled sample for a first look."""
+"""Model-written projects to try the product on, with work by simulated annotators."""

@@ -1,98 +1,84 @@
-"""Two small projects to try the product on. Some items come labelled, and most are left to do."""
-
-import csv
-import json
-import tempfile
-from collections import Counter
-from collections.abc import Callable
-from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
+"""Making the sample projects. They start empty, and a job fills each."""
 
 from django.db import transaction
 
-from annotate.corpus.models import Project
+from annotate.corpus.members import add_simulated_annotator, simulated_annotators
+from annotate.corpus.models import Item, Project
 from annotate.corpus.projects import create_project
 from annotate.exchange.concept_lists import add_concept_list, read_concept_list
-from annotate.exchange.imports.service import import_files
+from annotate.jobs.models import Job
+from annotate.jobs.runs import OnProgress
+from annotate.jobs.services import enqueue
+from annotate.learning.training.retraining_jobs import request_retraining
+from annotate.sample.catalogue import DATA, SAMPLES, Sample
 from annotate.sample.models import SampleProject
-from annotate.scheme.presets import CONCEPT, MODE, OPEN_CONCEPT, STRUCTURE
-
-DATA = Path(__file__).with_name("data")
-_LABELLED_ESSAYS = {"train": 4, "dev": 1}
-_LABELLED_ARGUMENTS_A_CONCEPT = 3
-
-Row = dict[str, Any]
+from annotate.sample.simulation import Simulation
 
 
-def _essays() -> list[Row]:
-    lines = (DATA / "essays.jsonl").read_text(encoding="utf-8").splitlines()
-    essays, seen = [json.loads(line) for line in lines], Counter[str]()
-    for essay in essays:
-        seen[essay["split"]] += 1
-        if seen[essay["split"]] > _LABELLED_ESSAYS.get(essay["split"], 0):
-            essay.update(labelled=[], spans=[], relations=[])
-    return essays
+@transaction.atomic
+def first_start() -> list[Project]:
+    """The projects that await preparing. An installation that ever had a sample gains none."""
+    is_new = not SampleProject.objects.exists()
+    begun = (begin(sample) if is_new else _unfinished(sample) for sample in SAMPLES.values())
+    return [project for project in begun if project]
 
 
-def _arguments() -> list[Row]:
-    with (DATA / "arguments.csv").open(encoding="utf-8", newline="") as file:
-        arguments, seen = list(csv.DictReader(file)), Counter[str]()
-    for argument in arguments:
-        is_plain = argument[MODE.name] and not argument["open_concept"]
-        seen[argument["concept"]] += bool(is_plain)
-        if not is_plain or seen[argument["concept"]] > _LABELLED_ARGUMENTS_A_CONCEPT:
-            argument.update({CONCEPT.name: "", MODE.name: ""})
-    return arguments
+@transaction.atomic
+def begin(sample: Sample) -> Project | None:
+    """A new project, or one that was cut short. None if its short name is otherwise taken."""
+    if Project.objects.filter(slug=sample.slug).exists():
+        return _unfinished(sample)
+    SampleProject.objects.update_or_create({"is_complete": False}, slug=sample.slug)
+    project = create_project(sample.slug, sample.kind, name=sample.name, language=sample.language)
+    return _furnish(project, sample)
 
 
-@dataclass(frozen=True)
-class Sample:
-    slug: str
-    kind: str
-    language: str
-    tasks: list[str]
-    rows: Callable[[], list[Row]]
+def _unfinished(sample: Sample) -> Project | None:
+    project = Project.objects.filter(slug=sample.slug).first()
+    if project is None or not is_being_prepared(project):
+        return None
+    if simulated_annotators(project).exists():
+        return project
+    # Release 0.1.0 began it. Once it has that release's texts, it stays as it is.
+    if not Item.objects.of(project).exists():
+        return _furnish(project, sample)
+    _mark_complete(project)
+    return None
 
 
-SAMPLES = [
-    Sample("sample-essays", "essays", "en", [STRUCTURE.name], _essays),
-    Sample(
-        "sample-arguments",
-        "arguments",
-        "es",
-        [CONCEPT.name, OPEN_CONCEPT.name, MODE.name],
-        _arguments,
-    ),
-]
-
-
-def load(sample: Sample, *, only_once: bool = False) -> Project | None:
-    """Make the project, or finish one that was cut short. None when there is nothing to do."""
-    with transaction.atomic():
-        record = SampleProject.objects.filter(slug=sample.slug).first()
-        project = Project.objects.filter(slug=sample.slug).first()
-        is_unfinished = record is not None and not record.is_complete
-        if (project and not is_unfinished) or (only_once and record and not project):
-            return None
-        SampleProject.objects.update_or_create({"is_complete": False}, slug=sample.slug)
-        project = project or _create(sample)
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, f"{sample.slug}.jsonl")
-        path.write_text("".join(json.dumps(row) + "\n" for row in sample.rows()))
-        import_files(project, [path])
-    SampleProject.objects.filter(slug=sample.slug).update(is_complete=True)
+def _furnish(project: Project, sample: Sample) -> Project:
+    # With no blind share, a first look shows suggestions on every item.
+    settings = {"annotators_per_item": 2, "blind_share": 0, "guidelines": sample.guidelines()}
+    Project.objects.filter(pk=project.pk).update(**settings, **sample.settings)
+    project.refresh_from_db()
+    if sample.concepts:
+        add_concept_list(project, read_concept_list(DATA / sample.concepts))
+    for letter in "ABC":
+        add_simulated_annotator(project, f"{sample.annotator} {letter}")
     return project
 
 
-def _create(sample: Sample) -> Project:
-    name = f"Sample {sample.kind} (model-written)"
-    project = create_project(sample.slug, sample.kind, name=name, language=sample.language)
-    project.tasks = sample.tasks
-    project.guidelines = (DATA / f"guidelines-{sample.kind}.md").read_text(encoding="utf-8")
-    # A first look should show suggestions on every item.
-    project.blind_share = 0
-    project.save()
-    if not project.has_essays:
-        add_concept_list(project, read_concept_list(DATA / "concepts.csv"))
-    return project
+def is_being_prepared(project: Project) -> bool:
+    return SampleProject.objects.filter(slug=project.slug, is_complete=False).exists()
+
+
+def _mark_complete(project: Project) -> None:
+    SampleProject.objects.filter(slug=project.slug).update(is_complete=True)
+
+
+def job_key(project: Project) -> str:
+    return f"sample:{project.pk}"
+
+
+def request_preparing(project: Project) -> Job:
+    arguments = {"project_id": project.pk}
+    return enqueue("prepare_sample", arguments, project_id=project.pk, key=job_key(project))
+
+
+def prepare(project: Project, progress: OnProgress) -> None:
+    """Add the texts and the simulated work, then ask for models. It is safe to run again."""
+    if is_being_prepared(project):
+        Simulation(project, SAMPLES[project.slug]).run(progress)
+        with transaction.atomic():
+            request_retraining(project)
+            _mark_complete(project)

@@ -4,7 +4,6 @@ Run it once for each release, and commit the new folder. An earlier release's is
 Every answer in it is the sample's model-written label, or a suggestion.
 """
 
-import csv
 import gzip
 import json
 import os
@@ -32,6 +31,20 @@ def make_encoder(folder, texts):
     sizes = {"hidden_size": 16, "intermediate_size": 32, "num_attention_heads": 2}
     config = BertConfig(vocab_size=len(tokens), num_hidden_layers=1, **sizes)
     BertModel(config).save_pretrained(folder)
+
+
+def load_texts(slug):
+    """A sample with final labels in place of its simulated work, which would fill the seats."""
+    from annotate.exchange.imports.service import ImportOptions, import_files
+    from annotate.sample.catalogue import SAMPLES
+    from annotate.sample.loading import begin
+
+    sample = SAMPLES[slug]
+    project, rows = begin(sample), sample.rows()
+    labelled = [row for row in rows[-sample.labelled :] if not row.get("open_concept")]
+    for some, use in (rows, "ignore"), (labelled, "final"):
+        Path("rows.jsonl").write_text("".join(json.dumps(row) + "\n" for row in some))
+        import_files(project, ["rows.jsonl"], ImportOptions(labels=use))
 
 
 def work_on(project):
@@ -83,12 +96,11 @@ def train():
     from annotate.corpus.models import Item
     from annotate.learning.models import ModelVersion
     from annotate.learning.versions.records import make_current
-    from annotate.sample.loading import DATA
+    from annotate.sample.catalogue import SAMPLES
     from tests.mining.essays import ENCODER
 
     untouched = set(Item.objects.filter(assignments=None).values_list("key", flat=True))
-    with (DATA / "arguments.csv").open(encoding="utf-8", newline="") as file:
-        typed = [row for row in csv.DictReader(file) if row["open_concept"] and row["concept"]]
+    typed = [row for row in SAMPLES[ARGUMENTS].rows() if row["resolution"] == "mapped"]
     lines = [json.dumps(row) + "\n" for row in typed if row["id"] in untouched]
     Path("typed.jsonl").write_text("".join(lines))
     call_command("import_data", ARGUMENTS, "typed.jsonl")
@@ -113,16 +125,14 @@ def build(folder):
     from annotate.api.authentication import issue_token
     from annotate.corpus.models import Project
     from annotate.jobs.models import Job
-    from annotate.labels.settings import change_settings
-    from annotate.sample import loading
     from tests.compatibility.observing import observe
     from tests.factories import PASSWORD, run_jobs
 
     call_command("migrate", verbosity=0)
     for name in ("manager", "annotator1", "annotator2"):
         User.objects.create_user(name, password=PASSWORD)
-    for sample in loading.SAMPLES:
-        change_settings(loading.load(sample), annotators_per_item=2)
+    for slug in ESSAYS, ARGUMENTS:
+        load_texts(slug)
     run_jobs()
     for project in Project.objects.all():
         work_on(project)

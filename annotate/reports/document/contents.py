@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 from annotate.corpus.models import Item, Project
 from annotate.estimates import results
 from annotate.reports.document.codebook import codebook
-from annotate.reports.document.methods import methods
+from annotate.reports.document.methods import methods, simulation_notice
 from annotate.reports.document.model import Block, Document, Exhibit, Heading, Paragraph, Quotation
 from annotate.reports.findings import shares
 from annotate.reports.findings.crossings import crossing_tables
@@ -56,6 +56,7 @@ class _Contents:
 
     def summary(self) -> Iterator[Block]:
         yield Heading(_("Summary"))
+        yield from simulation_notice(self.project)
         facts = self.found.methods
         sentences = [_("Texts in the project: %(count)s.") % {"count": count(facts.items)}]
         if facts.respondents:

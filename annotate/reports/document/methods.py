@@ -7,6 +7,7 @@ from django.utils import timezone
 from django.utils.formats import date_format
 from django.utils.translation import gettext as _
 
+from annotate.corpus.members import simulated_annotators
 from annotate.corpus.models import Project
 from annotate.estimates.results import Result
 from annotate.labels.models import FinalLabel
@@ -21,11 +22,22 @@ from annotate.reports.wording import MEASURES, SET_MEASURES, Names, count, decim
 
 def methods(project: Project, names: Names, found: Findings) -> Iterator[Block]:
     yield Heading(_("Methods"))
+    yield from simulation_notice(project)
     yield from _people(names, found.methods)
     yield from _agreement(names, found.methods)
     yield from _sample(names, [each for task, each in found.shares.items() if task in names.tasks])
     yield from _models(project, names)
     yield from _machine_labels(found.methods)
+
+
+def simulation_notice(project: Project) -> Iterator[Block]:
+    if names := [str(each) for each in simulated_annotators(project).order_by("pk")]:
+        told = _(
+            "This is a sample project. Its texts and respondents are invented: they are "
+            "model-written and model-labelled. These annotators are simulated, and are not people: "
+            "%(names)s. The figures show how a report reads, and say nothing of the world."
+        )
+        yield Paragraph(told % {"names": ", ".join(names)})
 
 
 def _exhibit(
@@ -37,14 +49,14 @@ def _exhibit(
 def _people(names: Names, facts: Methods) -> Iterator[Block]:
     if facts.people:
         rows = [(names.person(person), items) for person, items in facts.people]
-        columns = [Column(_("Person")), Column(_("Items"), count)]
+        columns = [Column(_("Annotator")), Column(_("Items"), count)]
         yield _exhibit(_("Who labelled how much"), columns, rows)
     if facts.origins:
         rows = [(str(FinalLabel.Origin(origin).label), labels) for origin, labels in facts.origins]
         columns = [Column(_("Origin")), Column(_("Final labels"), count)]
         note = _(
             "An item has a final label for each question. This report counts final labels, "
-            "imported ones included, as people’s."
+            "imported ones included, as annotators’."
         )
         yield _exhibit(_("Where the final labels came from"), columns, rows, note)
 
@@ -63,7 +75,7 @@ def _agreement(names: Names, facts: Methods) -> Iterator[Block]:
         return
     columns = [Column(_("Question")), Column(_("Measure")), Column(_("Items"), count)]
     columns.append(Column(_("Agreement"), decimal, has_intervals=True))
-    note = _("On the items that two or more people labelled, with 95 percent intervals. 1 is full.")
+    note = _("On the items with two or more annotators, with 95 percent intervals. 1 is full.")
     yield _exhibit(_("Agreement"), columns, rows, note)
 
 
@@ -76,7 +88,7 @@ def _sample(names: Names, results: list[Result]) -> Iterator[Block]:
         yield Paragraph(
             _(
                 "No share here is estimated from a sample. Each is a count of the items that "
-                "people labelled, which may be unlike any that they did not."
+                "annotators labelled, which may be unlike any that they did not."
             )
         )
         return
@@ -87,11 +99,11 @@ def _sample(names: Names, results: list[Result]) -> Iterator[Block]:
         yield Paragraph(told % {"day": day, "seed": draw.seed, **sizes})
     yield Paragraph(
         _(
-            "The sample was labelled without suggestions, and no model learned from it. People’s "
+            "The sample was labelled without suggestions, and no model learned from it. Final "
             "labels count as they are. The other items count by the model’s probabilities, "
             "corrected by its errors on the sample (prediction-powered inference), or by the "
             "sample alone where there is no model. The intervals cover the error of sampling, "
-            "and not people’s mistakes or who chose to take part."
+            "and not annotators’ mistakes or who chose to take part."
         )
     )
     numbers = [_("In the sample"), _("Passed over"), _("Out of the sample’s reach")]
@@ -108,7 +120,7 @@ def _sample(names: Names, results: list[Result]) -> Iterator[Block]:
         for method in [each.method]
     ]
     note = _(
-        "The error is the share of the sample on which the model’s answer is not the people’s. "
+        "The error is the share of the sample on which the model’s answer is not the final label. "
         "Items passed over or out of reach widen the intervals."
     )
     yield _exhibit(_("What the estimates rest on"), columns, rows, note)
@@ -142,7 +154,7 @@ def _models(project: Project, names: Names) -> Iterator[Block]:
 def _machine_labels(facts: Methods) -> Iterator[Block]:
     if facts.runs:
         columns = [Column(_("Machine labels"), count), Column(_("Precision asked"), percent)]
-        columns += [Column(_("Spot-checked by people"), count), Column(_("Confirmed"), count)]
+        columns += [Column(_("Spot-checked"), count), Column(_("Confirmed"), count)]
         rows = [(run.standing, run.precision, run.answered, run.confirmed) for run in facts.runs]
         note = _(
             "A row for each run. Machine labels never count as people’s, toward agreement or as "

@@ -105,10 +105,10 @@ def _in_topic(names: Names, title: str, topic: int | None) -> str:
 def _pairs_table(names: Names, pairs: Pairs) -> Table:
     if pairs.of_respondents:
         name, title = "respondents", _("Concepts from the same respondent")
-        note = _("Counts among the %(base)s respondents with an answer that people labelled.")
+        note = _("Counts among the %(base)s respondents with an answer that annotators labelled.")
     else:
         name, title = "answers", _("Concepts in the same answer")
-        note = _("Counts among the %(base)s answers that people labelled.")
+        note = _("Counts among the %(base)s answers that annotators labelled.")
     lift = _("A lift of 2 is twice as often as if the two were unrelated.")
     return Table(
         f"pairs-{name}-{pairs.topic or 'none'}",
@@ -141,7 +141,7 @@ def _choices_table(names: Names, choices: Choices) -> Table:
         has_small |= (small := counts.total() < FEW_ITEMS)
         shares = (Cell(counts[option] / counts.total()) for option in options)
         rows.append([Cell(group_name(names.label(concept), small)), Cell(counts.total()), *shares])
-    note = _("Shares of each concept’s items, among those that people labelled for both.")
+    note = _("Shares of each concept’s items, among those that annotators labelled for both.")
     return Table(
         f"{choices.task}-by-concept-{choices.topic or 'none'}",
         _in_topic(names, _("%(question)s by concept") % {"question": task.title}, choices.topic),

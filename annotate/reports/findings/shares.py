@@ -38,14 +38,14 @@ def basis_of(cells: Sequence[results.Cell]) -> str:
     bases = {cell.basis for cell in cells}
     if Basis.ESTIMATE in bases:
         told = _(
-            "Estimates for all %(base)s items, with 95 percent intervals. People labelled "
+            "Estimates for all %(base)s items, with 95 percent intervals. Annotators labelled "
             "%(labelled)s, of which %(sampled)s are the random sample."
         )
         return told % sums
     if Basis.COUNT in bases:
-        told = _("Counts of the %(labelled)s items of %(base)s that people labelled: no estimates.")
+        told = _("Counts of the %(labelled)s items of %(base)s that are labelled: no estimates.")
         return told % sums
-    return _("People labelled all %(base)s items, so the shares are exact.") % sums
+    return _("Annotators labelled all %(base)s items, so the shares are exact.") % sums
 
 
 def is_small(cell: results.Cell) -> bool:
@@ -62,7 +62,7 @@ def small_note() -> str:
 def _share_columns(cells: Sequence[results.Cell]) -> list[Column]:
     estimated = any(cell.basis == Basis.ESTIMATE for cell in cells)
     title = _("Estimated share") if estimated else _("Share")
-    return [Column(_("Labelled by people"), count), Column(title, percent, estimated)]
+    return [Column(_("Labelled by annotators"), count), Column(title, percent, estimated)]
 
 
 def _label_column(names: Names, task: str) -> Column:
@@ -112,7 +112,7 @@ def labels_charted(cells: Sequence[results.Cell]) -> list[str]:
 
 def bases_table(names: Names, task: str, cells: Sequence[results.Cell], column: str) -> Table:
     numbers = {"base": _("Items"), "respondents": _("Respondents")}
-    numbers |= {"labelled": _("Labelled by people"), "sampled": _("In the sample")}
+    numbers |= {"labelled": _("Labelled by annotators"), "sampled": _("In the sample")}
     numbers = {key: title for key, title in numbers.items() if any(getattr(c, key) for c in cells)}
     told = _("%(title)s: the groups of “%(column)s”")
     return Table(

@@ -101,7 +101,7 @@ def structure_table(names: Names, found: Structure, column: str | None) -> Table
         title = _("%(title)s (machine labels)") % {"title": title}
         notes.append(_("From machine labels. The intervals leave out the model’s errors."))
     else:
-        notes.append(_("From the essays that people labelled."))
+        notes.append(_("From the essays that annotators labelled."))
     if column and any(figure.items < FEW_ITEMS for *_names, figure in found.rows):
         notes.append(small_note())
     numbers = [Column(_("Essays"), count), Column(_("Per essay"), decimal, has_intervals=True)]

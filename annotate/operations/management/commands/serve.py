@@ -10,6 +10,7 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 from annotate.accounts.services import issue_setup_path
 from annotate.operations import health, web
 from annotate.operations.processes import kept_running, worker_commands
+from annotate.sample import loading
 
 
 class Command(BaseCommand):
@@ -25,6 +26,11 @@ class Command(BaseCommand):
             help="web processes (default: one a core, up to 2 on SQLite and 4 on PostgreSQL)",
         )
         parser.add_argument("--no-worker", action="store_true", help="workers run elsewhere")
+        parser.add_argument(
+            "--samples",
+            action="store_true",
+            help="on the first start, add the sample projects, which a worker then prepares",
+        )
 
     def handle(self, *args: Any, host: str, port: int, processes: int, **options: Any) -> None:
         web.allow_host(host)
@@ -33,6 +39,8 @@ class Command(BaseCommand):
 
         with web.bind(host, port) as listener:
             self._prepare()
+            for project in loading.first_start() if options["samples"] else ():
+                loading.request_preparing(project)
             self._announce(host, listener.getsockname()[1])
             with (
                 suppress(KeyboardInterrupt),

@@ -3,11 +3,11 @@
 Likeness to the names gives a first guess. The arguments guessed for a concept share other words,
 which give a better guess: naive Bayes, fitted by rounds of EM. Labelled arguments take part with
 their true concept. No text is scored by its own words' counts, or a first guess would confirm
-itself, and the arguments that wait for a label would seem surer than they are.
+itself, and the arguments that wait for a label would seem surer than they are. For the same reason,
+texts with the same words count once.
 """
 
 import zlib
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -19,6 +19,7 @@ from classifiers.scorers.inputs import Texts
 from classifiers.scorers.linear import one_hot
 from classifiers.text.features import Features
 from classifiers.text.tokens import Tokens
+from classifiers.text.words import WORD
 
 _ROUNDS = 6
 _FIRST, _LATER = 10.0, 2.0  # turn the hints into log-odds, in the first round and after it
@@ -57,7 +58,7 @@ class Vocabularies(Scorer):
         uses = np.asarray(every.sum(axis=0)).ravel()
         usual = 0.7 / max(len(uses), 1) + 0.3 * uses / max(uses.sum(), 1e-9)
         truth = _LABEL_WEIGHT * one_hot(labels, classes)
-        return cls(features, (labelled.T @ truth).tocsr(), usual, _fingerprints([]), truth[:0])
+        return cls(features, (labelled.T @ truth).tocsr(), usual, np.zeros(0), truth[:0])
 
     @cached_property
     def _totals(self) -> np.ndarray:
@@ -94,7 +95,7 @@ class Vocabularies(Scorer):
     def score(self, tokens: Tokens, allowed: np.ndarray) -> np.ndarray:
         own = None
         if len(self.fingerprints):
-            asked = _fingerprints(tokens.texts)
+            asked = _fingerprints(tokens)
             places = np.searchsorted(self.fingerprints[:-1], asked)
             own = (
                 sparse.diags(np.float32(self.fingerprints[places] == asked)) @ self.guesses[places]
@@ -105,8 +106,12 @@ class Vocabularies(Scorer):
         return self.apply(self.features.of_words(tokens)) / _USUAL_LENGTH
 
 
-def _fingerprints(texts: Sequence[str]) -> np.ndarray:
-    return np.array([zlib.crc32(text.encode(errors="replace")) for text in texts], dtype=np.uint32)
+def _fingerprints(tokens: Tokens) -> np.ndarray:
+    """The same for texts that differ only in case, accents, punctuation or the order of words."""
+    hashes = np.array(
+        [zlib.crc32(word.encode()) if WORD.match(word) else 0 for word in tokens.vocabulary]
+    )
+    return np.bincount(tokens.rows, hashes[tokens.ids], len(tokens))
 
 
 def self_train(
@@ -121,6 +126,10 @@ def self_train(
     `hints` is [texts, classes], on the scale of likeness. `examples` counts each class's labels.
     """
     scores, classes = _FIRST * hints, len(examples)
+    fingerprints, first, copy_of = np.unique(
+        _fingerprints(texts.tokens), return_index=True, return_inverse=True
+    )
+    is_first = np.isin(np.arange(len(texts)), first)[:, np.newaxis]
     for number in range(1, _ROUNDS + 1):
         chances = probabilities(scores, texts.allowed)
         guessed = (chances.sum(axis=0) + 1) / (len(chances) + classes)
@@ -128,11 +137,10 @@ def self_train(
         shares = (shares / shares.sum()).astype(np.float32)
         chances *= shares / guessed
         chances = (chances / chances.sum(axis=1, keepdims=True).clip(1e-30)) ** 2
-        guesses = sparse.csr_matrix(chances * (chances > _LEAST_GUESS))
+        guesses = sparse.csr_matrix(chances * (is_first & (chances > _LEAST_GUESS)))
         learned = replace(labelled, counts=labelled.counts + matrix.T @ guesses)
         if number == _ROUNDS or not len(texts):
             break
-        scores = _SHARPNESS * learned.apply(matrix, guesses)
+        scores = _SHARPNESS * learned.apply(matrix, guesses[first[copy_of]])
         scores += _LATER * hints + _BY_FREQUENCY * np.log(shares)
-    fingerprints, first = np.unique(_fingerprints(texts.tokens.texts), return_index=True)
     return replace(learned, fingerprints=fingerprints, guesses=guesses[first]), guesses, shares

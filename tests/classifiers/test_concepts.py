@@ -274,10 +274,22 @@ def test_an_unlabelled_argument_is_no_evidence_for_its_own_guess():
     arguments = [Argument(text, "Rights") for text in texts]
     model = untrained("concept", concepts=CONCEPTS, unlabelled=arguments, options=NO_ENCODER)
 
-    itself, alike = (suggested(model, text).best for text in ("Housing quirk", "housing quirk"))
+    itself, alike = (suggested(model, text).best for text in ("Housing quirk", "Housing, a quirk"))
 
     assert itself.name == alike.name == "Housing"
     assert 1 - itself.probability > 2 * (1 - alike.probability)
+
+
+def test_copies_of_an_unlabelled_argument_are_no_evidence_for_each_other():
+    def chance(*copies):
+        texts = ["Housing quirk", "Health for all", "Education for all", *copies]
+        arguments = [Argument(text, "Rights") for text in texts]
+        model = untrained("concept", concepts=CONCEPTS, unlabelled=arguments, options=NO_ENCODER)
+        return suggested(model, "Housing quirk").best.probability
+
+    doubt = 1 - chance("Housing quirk", "HOUSING QUIRK.", "Quirk: housing")
+
+    assert doubt == pytest.approx(1 - chance(), rel=0.5)
 
 
 def test_unlabelled_arguments_teach_words_in_a_script_without_spaces():

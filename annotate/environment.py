@@ -1,9 +1,12 @@
 """Reading settings from the environment, with messages that name the variable at fault."""
 
+import json
 import logging
 import math
 import os
+import re
 import zoneinfo
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 from urllib.parse import parse_qs, urlsplit
@@ -100,3 +103,30 @@ def time_zone() -> str:
             "ARGUENDO_TIME_ZONE must be the name of a time zone, such as America/Santiago."
         ) from None
     return name
+
+
+def language_model_url() -> str:
+    """No message quotes it, in case a secret was put in it."""
+    url = text("ARGUENDO_LLM_URL").rstrip("/").removesuffix("/chat/completions")
+    host = r"\[[0-9a-fA-F:.]+\]|[\w-]{1,63}(\.[\w-]{1,63})*\.?"
+    parts = re.fullmatch(rf"https?://({host})(:(?P<port>\d+))?(/[\w.~%:@+/-]*)?", url, re.ASCII)
+    if url and not (parts and int(parts["port"] or 0) < 2**16):
+        raise ImproperlyConfigured(
+            "ARGUENDO_LLM_URL must look like http://127.0.0.1:11434/v1, with no login or query."
+        )
+    if url and not text("ARGUENDO_LLM_MODEL"):
+        raise ImproperlyConfigured("ARGUENDO_LLM_URL needs a model's name in ARGUENDO_LLM_MODEL.")
+    return url
+
+
+def token(name: str) -> str:
+    if not re.fullmatch(r"[!-~]*", value := text(name)):
+        raise ImproperlyConfigured(f"{name} must be ASCII, with no space or line break.")
+    return value
+
+
+def json_object(name: str) -> dict[str, Any]:
+    with suppress(ValueError):
+        if isinstance(value := json.loads(text(name, "{}")), dict):
+            return value
+    raise ImproperlyConfigured(f'{name} must be a JSON object, such as {{"seed": 1}}.')

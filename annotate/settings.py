@@ -114,6 +114,15 @@ REDIS_URL = env.redis_url()
 # A running job whose worker has been silent for this long is taken to have died.
 JOB_LEASE_SECONDS = env.number("ARGUENDO_JOB_LEASE_SECONDS", 60, least=1)
 
+# With no address, there is no language model. Django's error pages hide a name that has "KEY".
+LLM_URL = env.language_model_url()
+LLM_MODEL = env.text("ARGUENDO_LLM_MODEL")
+LLM_KEY = env.token("ARGUENDO_LLM_KEY")
+LLM_DAILY_REQUESTS = env.whole_number("ARGUENDO_LLM_DAILY_REQUESTS", 2000, least=1)
+LLM_TIMEOUT_SECONDS = env.number("ARGUENDO_LLM_TIMEOUT_SECONDS", 60, least=1)
+LLM_PROMPT_CHARACTERS = env.whole_number("ARGUENDO_LLM_PROMPT_CHARACTERS", 12_000, least=6000)
+LLM_OPTIONS = env.json_object("ARGUENDO_LLM_OPTIONS")
+
 SESSION_ENGINE = "annotate.accounts.sessions"
 AUTH_USER_MODEL = "accounts.User"
 AUTHENTICATION_BACKENDS = [

@@ -8,6 +8,7 @@ import tempfile
 _home = os.environ["ARGUENDO_HOME"] = tempfile.mkdtemp(prefix="arguendo-test-")
 atexit.register(shutil.rmtree, _home, ignore_errors=True)
 os.environ.pop("REDIS_URL", None)
+os.environ.pop("ARGUENDO_LLM_URL", None)
 os.environ.setdefault("ARGUENDO_ARGUMENT_ENCODER", "none")
 os.environ.setdefault("ARGUENDO_ESSAY_ENCODER", "google/bert_uncased_L-2_H-128_A-2")
 # Playwright keeps an event loop running in the tests' thread.

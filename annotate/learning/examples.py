@@ -90,13 +90,16 @@ def final_labels(project: Project, task: str) -> QuerySet[FinalLabel]:
     return labels.exclude(origin=FinalLabel.Origin.IDENTICAL)
 
 
-def read_examples(project: Project, task: str, splits: Iterable[str]) -> list[Example]:
+def read_examples(
+    project: Project, task: str, splits: Iterable[str], *conditions: Q
+) -> list[Example]:
     aided = Annotation.objects.filter(item=OuterRef("item"), task=task).exclude(model_version=None)
     # The random sample corrects the model, so it neither trains nor chooses one.
     sampled = SampledTask.objects.filter(item=OuterRef("item"), task=task)
     rows = (
         final_labels(project, task)
         .filter(Q(item__split=Item.Split.TEST) | ~Exists(sampled), item__split__in=splits)
+        .filter(*conditions)
         .annotate(is_aided=Exists(aided))
         .order_by("item_id")
         .values_list(

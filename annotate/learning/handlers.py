@@ -17,6 +17,7 @@ from annotate.jobs.runs import Run
 from annotate.labels.tasks import tasks_of
 from annotate.learning import encoders, erasure
 from annotate.learning.codebook import proposing
+from annotate.learning.language_model import handlers  # noqa: F401
 from annotate.learning.new_concepts import groups, proposals
 from annotate.learning.new_texts import records_from
 from annotate.learning.project_jobs import job_key, request_job, request_suggestions

@@ -1,6 +1,8 @@
+from django.conf import settings
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.db.models import Q
+from django.utils import timezone
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
@@ -16,6 +18,8 @@ class ModelVersion(models.Model):
         NO_LABELS = "no_labels", _("Needs no labels")
         TRAINED = "trained", _("Trained here")
         IMPORTED = "imported", _("Imported")
+        # It has no weights here, and is never current.
+        PROMPTED = "prompted", _("Language model")
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="model_versions")
     task = models.CharField(max_length=20)
@@ -24,6 +28,8 @@ class ModelVersion(models.Model):
     recipe = models.CharField(max_length=100)
     options = models.JSONField(default=dict)
     is_current = models.BooleanField(default=False)
+    # A language model whose suggestions replace the current model's at the head of the queue.
+    is_leading = models.BooleanField(default=False)
     created_at = models.DateTimeField(auto_now_add=True)
     promoted_at = models.DateTimeField(null=True)
 
@@ -159,6 +165,7 @@ class DraftConcept(models.Model):
     # A manager named, merged, split or restored it, so proposing again leaves it alone.
     is_edited = models.BooleanField(default=False)
     is_named = models.BooleanField(default=False)
+    is_model_named = models.BooleanField(default=False)
 
     @property
     def size(self) -> int:
@@ -189,3 +196,57 @@ class ConceptRequest(models.Model):
         constraints = [
             models.UniqueConstraint(fields=["assignment", "name"], name="one_concept_request")
         ]
+
+
+class LanguageModelUse(models.Model):
+    """A manager's consent to send a project's texts to the language model. Without it, none go."""
+
+    project = models.OneToOneField(Project, models.CASCADE, related_name="+")
+    # A digest of the address and the model that were agreed to.
+    server = models.CharField(max_length=64)
+    # The names of tasks, and `gate.NAMING`.
+    purposes = models.JSONField()
+    look_ahead = models.PositiveSmallIntegerField()
+    daily_requests = models.PositiveIntegerField()
+    agreed_by = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+"
+    )
+    agreed_at = models.DateTimeField()
+
+    # The last one, as a key of `faults.REASONS`.
+    fault = models.CharField(max_length=20, blank=True)
+    fault_detail = models.CharField(max_length=100, blank=True)
+    fault_at = models.DateTimeField(null=True)
+    faults_in_a_row = models.PositiveIntegerField(default=0)
+    paused_until = models.DateTimeField(null=True)
+
+    @property
+    def is_paused(self) -> bool:
+        return self.paused_until is not None and self.paused_until > timezone.now()
+
+
+class LanguageModelDay(models.Model):
+    """What was spent in a day. It outlives the consent, so turning that off resets nothing."""
+
+    # A project's id, or 0 for them all.
+    scope = models.BigIntegerField()
+    day = models.DateField()
+    requests = models.PositiveIntegerField(default=0)
+    tokens = models.BigIntegerField(default=0)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["scope", "day"], name="one_day_spent")]
+
+
+class LanguageModelReply(models.Model):
+    """It is kept so that no item is paid for twice, and has no words but its own item's."""
+
+    item = models.ForeignKey(Item, models.CASCADE, related_name="+", db_index=False)
+    task = models.CharField(max_length=20)
+    # A digest of the model, the guidelines and the definitions that it was asked with.
+    setup = models.CharField(max_length=64)
+    # A `Proposal`, or null where it gave no valid one.
+    proposal = models.JSONField(null=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["item", "task"], name="one_reply")]

@@ -9,6 +9,7 @@ from annotate.jobs.services import enqueue
 
 # Asking twice for one of these makes one job.
 _KEYED = {"suggest", "fetch_encoder", "retrain", "group_concepts", "gather_arguments"}
+_KEYED |= {"llm_suggest", "llm_compare"}
 
 
 def job_key(project: Project, kind: str, task: str = "") -> str:

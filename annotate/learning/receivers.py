@@ -8,6 +8,7 @@ from annotate.corpus import signals
 from annotate.corpus.models import Import, Item, Project
 from annotate.learning import erasure
 from annotate.learning.codebook import forgetting
+from annotate.learning.language_model.forgetting import forget_replies
 from annotate.learning.new_concepts import proposals
 from annotate.learning.project_jobs import request_job, request_suggestions
 from annotate.learning.versions import store
@@ -42,6 +43,7 @@ def follow_settings(project: Project, changed: set[str], **_: Any) -> None:
 
 @receiver(signals.item_erased)
 def forget_item(item: Item, **_: Any) -> None:
+    forget_replies(item.project, [item])
     proposals.forget_item(item)
     forgetting.forget_item(item)
     erasure.forget_item(item)
@@ -49,6 +51,7 @@ def forget_item(item: Item, **_: Any) -> None:
 
 @receiver(signals.items_masked)
 def forget_masked(project: Project, items: list[Item], passage: Passage, **_: Any) -> None:
+    forget_replies(project, items)
     forgetting.forget_masked(project, items, passage)
     erasure.forget_in_models(project, items)
 

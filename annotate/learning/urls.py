@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from annotate.learning.views import drafts, models, new_concepts
+from annotate.learning.views import drafts, language_model, models, new_concepts
 
 app_name = "learning"
 
@@ -9,6 +9,7 @@ in_project = [
     path("models/retrain/", models.retrain, name="retrain"),
     path("models/refresh/", models.refresh, name="refresh"),
     path("models/import/", models.import_model, name="import_model"),
+    path("models/language-model/", language_model.page, name="language_model"),
     path("models/plan/<str:task>/", models.plan, name="plan"),
     path("models/<int:version_id>/", models.version, name="version"),
     path("models/<int:version_id>/use/", models.use, name="use_version"),

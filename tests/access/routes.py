@@ -47,7 +47,8 @@ _NAMES = {
             label_studio_setup""",
         "labelling": "batches take_back skip_step",
         "learning": """models retrain refresh import_model plan version use_version export_model
-            new_concepts group_concepts merge_proposals edit_proposal proposals proposal""",
+            new_concepts group_concepts merge_proposals edit_proposal proposals proposal
+            language_model""",
         "projects": """personal_data dismiss_report forget_passage questions
             settings concepts concept jobs job cancel_job members set_role remove_member
             reset_link revoke workflow erase delete_project scheme scheme_term replace_scheme

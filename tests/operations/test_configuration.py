@@ -27,6 +27,11 @@ def settings_with(monkeypatch, **environment):
         ("ARGUENDO_JOB_LEASE_SECONDS", "nan"),
         ("ARGUENDO_JOB_LEASE_SECONDS", "a minute"),
         ("ARGUENDO_EMAIL_PORT", "smtp"),
+        ("ARGUENDO_LLM_URL", "127.0.0.1:8080/v1"),
+        ("ARGUENDO_LLM_URL", "http://user:secret@127.0.0.1/v1"),
+        ("ARGUENDO_LLM_URL", "http://127.0.0.1:8080/v1"),  # With no model.
+        ("ARGUENDO_LLM_KEY", "two words"),
+        ("ARGUENDO_LLM_OPTIONS", "[1]"),
         ("ARGUENDO_LOG_LEVEL", "loud"),
         ("ARGUENDO_TIME_ZONE", "Chile/Valparaiso"),
     ],

@@ -37,7 +37,13 @@ class ModelVersionSerializer(serializers.ModelSerializer):
         fields = [
             *("id", "task", "number", "origin", "recipe", "options", "is_current", "has_weights"),
             *("label_count", "score", "rival_score", "scores", "notes", "created_at"),
-            *("holds_erased_text", "is_withdrawn", "calibrated", "relations_calibrated"),
+            *(
+                "holds_erased_text",
+                "is_withdrawn",
+                "is_leading",
+                "calibrated",
+                "relations_calibrated",
+            ),
         ]
 
 

@@ -13,6 +13,7 @@ class Suggestion(models.Model):
         RULES = "rules", _("Suggested by rules, with no labels")
         NAMES = "names", _("Suggested by likeness to the concepts' names")
         LEARNED = "learned", _("Suggested by a model trained on final labels")
+        PROMPTED = "prompted", _("Suggested by a language model")
 
     item = models.ForeignKey(Item, models.CASCADE, related_name="suggestions", db_index=False)
     task = models.CharField(max_length=20)

@@ -43,6 +43,7 @@ def merge(project: Project, ids: Collection[int]) -> DraftConcept:
         raise Refusal(_("Choose two or more proposals of the same topic."))
     merged, named = drafts[0], max(drafts, key=lambda draft: draft.is_named)
     merged.name, merged.is_named, merged.is_edited = named.name, named.is_named, True
+    merged.is_model_named = named.is_model_named
     merged.words = _in_turns(draft.words for draft in drafts)[:_WORDS]
     merged.typical = _in_turns(draft.typical for draft in drafts)[:_TYPICAL]
     merged.members = sorted({pk for draft in drafts for pk in draft.members})

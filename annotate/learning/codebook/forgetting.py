@@ -74,6 +74,7 @@ def _forget(
     draft.words = [word for word in draft.words if _plain(word) not in suspects]
     if any(_has(_plain(draft.name), phrase) for phrase in suspects):
         draft.name, draft.is_named = ", ".join(draft.words[:2]).capitalize() or _("Unnamed"), False
+        draft.is_model_named = False
     generated.update(description=draft.definition)
     if draft.members:
         draft.save()

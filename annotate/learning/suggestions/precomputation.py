@@ -108,7 +108,9 @@ def _brought_up_to_date(suggesters: Suggesters, task: str) -> ModelVersion:
 
 def _withdraw(project: Project, task: str) -> None:
     """Whoever has an item open keeps the copy that they were shown."""
-    made = Suggestion.objects.filter(item__project=project, task=task)
+    made = Suggestion.objects.filter(
+        item__project=project, task=task, model_version__is_leading=False
+    )
 
     def delete(ids: Sequence[int]) -> None:
         made.filter(pk__in=ids).delete()
@@ -119,7 +121,8 @@ def _withdraw(project: Project, task: str) -> None:
 def _lacks_suggestion(suggesters: Suggesters, version: ModelVersion) -> Q:
     task = version.task
     existing = Suggestion.objects.filter(item=OuterRef("pk"), task=task)
-    own = existing.filter(model_version=version)
+    leading = ModelVersion.objects.filter(project=version.project_id, is_leading=True)
+    own = existing.filter(model_version__in=[version.pk, *leading.values_list("pk", flat=True)])
     fresh = Exists(own.filter(pk__gt=version.stale_up_to))
     # Those who share an item get the same model's suggestion, whenever each of them opens it.
     opened = Assignment.objects.filter(

@@ -99,7 +99,8 @@ class Training:
         if self.current.is_damaged and not self.current.needs_no_labels:
             return None
         changed_at = plans.plan_of(self.project, self.task).recipe_changed_at
-        for version in versions_of(self.project, self.task).order_by("-number"):
+        own = versions_of(self.project, self.task).exclude(origin=ModelVersion.Origin.PROMPTED)
+        for version in own.order_by("-number"):
             if version.fingerprint != self.fingerprint:
                 break
             if (version.recipe, version.options) == (self.recipe, self.options) or not (
@@ -109,7 +110,7 @@ class Training:
         return None
 
     def run(self, run: Run, *, from_scratch: bool) -> Outcome:
-        self._load_rival()
+        self.load_rival()
         rival, rival_version = self.rival, self.rival_version
         if rival_version.origin == ModelVersion.Origin.IMPORTED:
             self.dev = [e for e in self.dev if e.text.mark not in rival.model.seen]
@@ -147,7 +148,7 @@ class Training:
             ours = ours or self.make(
                 lesson, without(self.train, examples), self.dev, part.between(0, 0.4)
             )
-            theirs = rival if examples is self.dev else self._rival_blind_to(examples, part)
+            theirs = rival if examples is self.dev else self.rival_blind_to(examples, part)
             trials += compare(examples, ours, theirs, part.between(0.8, 1))
         verdict = Verdict(self.scoring, trials)
         version = self._record(run, new, len(division.train), verdict)
@@ -158,7 +159,7 @@ class Training:
             shutil.rmtree(lesson.checkpoint, ignore_errors=True)
         return outcome
 
-    def _load_rival(self) -> None:
+    def load_rival(self) -> None:
         try:
             self.rival, self.rival_version = self.suggesters[self.task], self.current
         except store.DamagedModel:
@@ -205,7 +206,7 @@ class Training:
             return Predictor(suggester, suggester.train(lesson, train, dev, progress))
         return self.suggesters.prepared(suggester, lesson)
 
-    def _rival_blind_to(self, examples: Sequence[Example], step: Steps) -> Predictor:
+    def rival_blind_to(self, examples: Sequence[Example], step: Steps) -> Predictor:
         """The rival, or if it learned from any of `examples`, its twin trained without them."""
         if not having(examples, self.rival.model.seen):
             return self.rival

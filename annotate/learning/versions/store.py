@@ -119,6 +119,11 @@ def delete(name: str) -> None:
 
 
 def check_not_pruned(version: ModelVersion) -> None:
+    if version.origin == version.Origin.PROMPTED:
+        raise Refusal(
+            _("Version %(number)d is a language model. Choose it on the Language model page.")
+            % {"number": version.number}
+        )
     if not version.has_weights:
         raise Refusal(
             _("Version %(number)d can't be used: its weights were pruned.")

@@ -19,6 +19,8 @@ from annotate.jobs.models import Job
 from annotate.learning.codebook import edits, proposing
 from annotate.learning.codebook.overview import typical_answers
 from annotate.learning.codebook.scope import answer_counts, drafts_in, owner_of
+from annotate.learning.language_model.gate import NAMING, use_for
+from annotate.learning.language_model.scheduling import request_names
 from annotate.learning.models import DraftConcept
 
 State = DraftConcept.State
@@ -105,6 +107,8 @@ def _act(request: HttpRequest, membership: Membership, topic: Topic | None) -> H
     elif action == "split":
         for draft in edits.held(project, ids):
             proposing.request_split(draft, by=by)
+    elif action == "name":
+        request_names(project, topic, by=by)
     elif action == "propose" and value in _DETAILS:
         proposing.request_proposals(project, [topic], detail=int(value), by=by)
     elif action == "propose":
@@ -132,6 +136,7 @@ def _context(
     jobs = Job.objects.filter(project_id=project.pk, kind__in=proposing.KINDS).order_by("-pk")
     return {
         "topic": topic,
+        "may_ask_for_names": bool(use_for(project, NAMING)),
         "topics": [(each, by_owner[each.pk if each else 0]) for each in counts],
         "total": total,
         "page": page,

@@ -20,7 +20,7 @@ from annotate.errors import Refusal
 from annotate.jobs.pacing import in_short_transactions
 from annotate.labels.assignments import assign, release
 from annotate.labels.concept_use import naming
-from annotate.labels.models import Annotation, Assignment, FinalLabel
+from annotate.labels.models import Annotation, Assignment, FinalLabel, Suggestion
 from annotate.labels.policy import lock_item, settle
 from annotate.labels.tasks import tasks_asked, tasks_of
 from annotate.quality.answers import tasks_in_use
@@ -77,7 +77,9 @@ def unseen_gold(membership: Membership) -> QuerySet[Item]:
 @transaction.atomic
 def assign_hidden_check(membership: Membership) -> Assignment | None:
     """A gold item that looks like any other: the same tasks, with suggestions."""
-    for item in unseen_gold(membership).order_by("?")[:1]:
+    # While a language model suggests for the queue, a check with another's would stand out.
+    leading = Suggestion.objects.filter(item=OuterRef("pk"), model_version__is_leading=True)
+    for item in unseen_gold(membership).order_by(Exists(leading).desc(), "?")[:1]:
         # As often as ordinary items come with none, or those would be known not to be checks.
         is_aided = random.random() >= membership.project.blind_share
         return as_hidden_check(item, membership, with_suggestions=is_aided)

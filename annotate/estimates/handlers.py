@@ -10,8 +10,10 @@ from annotate.jobs.runs import Run
 
 
 @handler("draw_sample", _("Drawing the sample"))
-def draw_sample(run: Run, project_id: int, size: int, seed: int | None) -> dict[str, Any]:
-    sample = samples.draw(project_of_job(project_id), size, seed, run.job)
+def draw_sample(
+    run: Run, project_id: int, size: int, seed: int | None, draws_seen: int | None = None
+) -> dict[str, Any]:
+    sample = samples.draw(project_of_job(project_id), size, seed, run.job, draws_seen=draws_seen)
     return {"sample": sample.pk, "size": sample.size}
 
 

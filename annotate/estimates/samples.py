@@ -27,7 +27,12 @@ LARGEST_SEED = 2**32 - 1
 State = Assignment.State
 
 
-def check_draw(project: Project, size: int, seed: int | None) -> None:
+def check_draw(
+    project: Project, size: int, seed: int | None, draws_seen: int | None = None
+) -> None:
+    """`draws_seen` is how many draws there were on the page from which this one was asked."""
+    if draws_seen is not None and project.samples.count() > draws_seen:
+        raise Refusal(_("A sample has just been drawn. Look at it before you draw more."))
     if not 1 <= size <= LARGEST_SAMPLE:
         raise Refusal(_("Draw from 1 to %(most)d items at a time.") % {"most": LARGEST_SAMPLE})
     if seed is not None and not 0 <= seed <= LARGEST_SEED:
@@ -41,9 +46,11 @@ def job_key(project: Project) -> str:
     return f"estimates:{project.pk}"
 
 
-def request_draw(project: Project, size: int, seed: int | None, *, by: User) -> Job:
-    check_draw(project, size, seed)
-    return request_turn(project, "draw_sample", by, size=size, seed=seed)
+def request_draw(
+    project: Project, size: int, seed: int | None, *, by: User, draws_seen: int | None = None
+) -> Job:
+    check_draw(project, size, seed, draws_seen)
+    return request_turn(project, "draw_sample", by, size=size, seed=seed, draws_seen=draws_seen)
 
 
 def request_turn(project: Project, kind: str, by: User, **given: object) -> Job:
@@ -54,11 +61,18 @@ def request_turn(project: Project, kind: str, by: User, **given: object) -> Job:
     return job
 
 
-def draw(project: Project, size: int, seed: int | None = None, job: Job | None = None) -> Sample:
+def draw(
+    project: Project,
+    size: int,
+    seed: int | None = None,
+    job: Job | None = None,
+    *,
+    draws_seen: int | None = None,
+) -> Sample:
     """From the items that lack a label, or all of them if they are fewer."""
-    check_draw(project, size, seed)
     if job and (earlier := project.samples.filter(job=job).first()):
         return earlier
+    check_draw(project, size, seed, draws_seen)
     population = Population(project)
     frames = dict(_frames(population))
     wanted = np.zeros(len(population), bool)

@@ -64,6 +64,7 @@ def test_a_manager_goes_from_counts_to_estimates_and_machine_labels(
     item = Item.objects.filter(status="machine").first()
     page.goto(reverse("quality:item", args=[slug, item.pk]))
     expect(page.get_by_text("Labelled by the model")).to_be_visible()
+    expect(page.get_by_text("Let the model label it")).to_be_visible()
     assert_accessible(page)
     page.get_by_role("button", name="Send it back").click()
     expect(page.get_by_text("back in the queue")).to_be_visible()
@@ -130,3 +131,17 @@ def test_the_page_says_what_widens_the_intervals(client_as, route):
     page = client.get(reverse(route, args=[scene.project.slug])).text
     assert "labelled with a suggestion: 1." in page
     assert "imported since: 1." in page
+
+
+def test_two_managers_who_draw_from_the_same_page_get_one_sample(db, client_as):
+    project = Consultation().project
+    address = reverse("reports:draw", args=[project.slug])
+    first, second = (client_as(make_member(project, "manager")) for _ in range(2))
+
+    first.post(address, {"size": 20, "draws": 0})
+    run_jobs()
+    refused = second.post(address, {"size": 20, "draws": 0})
+    run_jobs()
+
+    assert "A sample has just been drawn" in refused.text
+    assert project.samples.count() == 1

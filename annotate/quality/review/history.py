@@ -50,6 +50,7 @@ def history_of(item: Item) -> list[Event]:
         events += _work(assignment, describe)
         events += _responses(assignment, describe)
     events += _final_labels(item, describe)
+    events += _machine_labels(item, describe)
     events += _second_looks(item, describe)
     events += [
         Event(event.happened_at, event.person, event.get_kind_display())
@@ -158,6 +159,12 @@ def _final_labels(item: Item, describe: Describe) -> Iterator[Event]:
             if not following or (following.decided_at - label.replaced_at).total_seconds() > 1:
                 detail = describe(label.task, label.answer, None)
                 yield Event(label.replaced_at, None, _("Final label withdrawn"), detail)
+
+
+def _machine_labels(item: Item, describe: Describe) -> Iterator[Event]:
+    for label in item.machine_labels.select_related("run__made_by"):
+        detail = describe(label.task, label.answer, None)
+        yield Event(label.run.made_at, label.run.made_by, _("Let the model label it"), detail)
 
 
 def _second_looks(item: Item, describe: Describe) -> Iterator[Event]:

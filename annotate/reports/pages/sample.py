@@ -64,7 +64,8 @@ def _standing(result: Result, margin: float | None) -> dict[str, Any]:
 @manager_view
 @require_POST
 def draw(request: HttpRequest, membership: Membership) -> HttpResponse:
-    request_draw(membership.project, number_posted(request, "size"), None, by=membership.person)
+    size, seen = number_posted(request, "size"), number_posted(request, "draws")
+    request_draw(membership.project, size, None, by=membership.person, draws_seen=seen)
     return redirect("reports:sample", membership.project.slug)
 
 

@@ -13,8 +13,8 @@ def main() -> None:
 
     if sys.argv[1:2] in (["retrain"], ["suggest"]):
         os.nice(10)  # They often run from cron, beside a server whose annotators come first.
-    if sys.argv[1:2] == ["import_data"]:
-        gc.set_threshold(50_000)  # Or the collector walks each chunk of rows many times over.
+    if sys.argv[1:2] in (["import_data"], ["migrate"]):
+        gc.set_threshold(50_000)  # Or the collector walks the same rows or models many times over.
     try:
         execute_from_command_line(sys.argv)
     except KeyboardInterrupt:

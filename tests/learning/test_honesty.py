@@ -103,6 +103,7 @@ def test_the_track_record_follows_the_model_in_use():
         version(1, 100, 0, 70, 50, 100),
         version(2, 140, 1, 75, 73, 100),
         version(3, 9000, 2, 799, 800, 1000),
+        version(4, 12000, 2, 45, 53, 92),
     ]
 
     def record(made, in_use):
@@ -115,3 +116,4 @@ def test_the_track_record_follows_the_model_in_use():
     assert record(1, in_use=1) == (0.7, 0.5, "helps")
     assert record(2, in_use=2) == (0.75, 0.7, "unclear")
     assert record(3, in_use=2) == (0.8, 0.75, "level")
+    assert record(4, in_use=2) == (53 / 92, 0.8, "unclear")

@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from annotate.labels.models import Annotation
+from annotate.labels.models import Annotation, Assignment
 from tests.factories import make_item, make_member, make_project
 from tests.workbench.desk import (
     CLAIM,
@@ -90,6 +90,21 @@ def test_keys_accept_delete_and_add_spans_and_every_step_undoes(page):
     move_on(page, "Control+Shift+z", *["Control+y"] * 3, "Enter")
     assert stored_spans() == edited
     assert stored("structure")[0]["relations"] == []
+
+
+def test_a_percentage_is_said_only_where_the_projects_labels_back_it(page):
+    says = page.locator(".editor-says")
+    press(page, "ArrowDown")
+    expect(says).to_contain_text("%")
+
+    held = Assignment.objects.get()
+    del held.shown["structure"]["calibrated"]  # As 0.1.0 stored it.
+    held.save()
+    page.reload()
+    expect(page.locator("answer-editor")).to_be_focused()
+    press(page, "ArrowDown")
+    expect(says).to_contain_text("suggested")
+    expect(says).not_to_contain_text("%")
 
 
 def test_the_outline_follows_stances_and_links_and_points_out_loose_ends(page):

@@ -22,10 +22,13 @@ class Growth:
 
     @property
     def verdict(self) -> str:
-        if (self.gain.low or 0) > 0:
+        low, high = self.gain.low or 0, self.gain.high or 0
+        if low > 0:
             return "helps"
+        # The older model won on many of these very items. If they are few, that luck hides a gain.
+        is_precise = high - low <= 2 * _SMALL_GAIN
         has_grown = self.fewer and self.more >= (1 + _FAIR_GROWTH) * self.fewer
-        return "level" if has_grown and (self.gain.high or 0) < _SMALL_GAIN else "unclear"
+        return "level" if has_grown and is_precise and high < _SMALL_GAIN else "unclear"
 
 
 @dataclass(frozen=True)

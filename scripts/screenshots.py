@@ -10,6 +10,7 @@ from benchmarks.servers.annotator import logins_in
 from benchmarks.servers.arguendo import ROOT, Arguendo
 from benchmarks.servers.browser import chromium, logged_in
 from benchmarks.servers.processes import scratch_folder
+from scripts.every_page import photograph_every_page
 
 ESSAYS, ARGUMENTS = "/projects/sample-essays/work/", "/projects/sample-arguments/work/"
 # For `arguendo shell`: an annotator some way into their day, so that the home page has its parts.
@@ -67,11 +68,22 @@ def scenes(page: Page) -> Iterator[str]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="scripts/screenshots", description=__doc__)
-    parser.add_argument("--out", type=Path, default=ROOT / "docs/images", help="the folder")
+    parser.add_argument("--out", type=Path, help="default: docs/images, or screenshots")
     parser.add_argument("--theme", choices=["light", "dark"], default="light")
     parser.add_argument("--language", choices=["en", "es"], default="en")
+    parser.add_argument(
+        "--every-page",
+        nargs="?",
+        const=".",
+        metavar="PATTERN",
+        help="every page instead, or those whose names match: in both themes and on a tablet",
+    )
     options = parser.parse_args()
+    options.out = options.out or ROOT / ("screenshots" if options.every_page else "docs/images")
     with scratch_folder() as folder, Arguendo(folder) as site, chromium() as browser:
+        if options.every_page:
+            photograph_every_page(site, browser, options.out, options.language, options.every_page)
+            return
         site.command("migrate")
         site.command("load_sample", "sample-essays", "sample-arguments")
         site.command("retrain", "sample-arguments")

@@ -59,6 +59,10 @@ def _validates(project: Project) -> bool:
     return project.validations.exists()
 
 
+def _has_typed(project: Project) -> bool:
+    return project.asks_typed_concepts
+
+
 def _pays(project: Project) -> bool:
     return project.pay_rates.exists()
 
@@ -93,7 +97,7 @@ SECTIONS = [
                 adopts=("exchange:concepts",),
             ),
             Page("learning:proposals", _("Proposed concepts"), ARGUMENTS),
-            Page("learning:new_concepts", _("Typed concepts"), ARGUMENTS),
+            Page("learning:new_concepts", _("Typed concepts"), ARGUMENTS, is_in_use=_has_typed),
             Page("projects:topics", _("Topics"), ARGUMENTS),
             Page("projects:questions", _("Own questions"), ARGUMENTS),
         ],

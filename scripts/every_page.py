@@ -37,7 +37,7 @@ def photograph(site: Arguendo, browser: Browser, out: Path, language: str, only:
         if not re.search(only, name):
             continue
         page = tabs[login]
-        page.goto(address)
+        page.goto(address, wait_until="networkidle")
         for view, (size, theme) in VIEWS.items():
             page.set_viewport_size(size)
             page.emulate_media(color_scheme=theme)

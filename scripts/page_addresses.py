@@ -1,21 +1,27 @@
 """Finds one address for each page of an installation. It runs inside `arguendo shell`."""
 
 import html
+import json
 import re
 from collections import deque
 from collections.abc import Iterator
 from decimal import Decimal
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from urllib.parse import urljoin, urlsplit
 
 from django.core.files.base import ContentFile
+from django.core.management import call_command
 from django.test import Client
 from django.urls import resolve, reverse
 
 from annotate.accounts.models import User
-from annotate.accounts.services import password_reset_path
+from annotate.accounts.services import issue_setup_path, password_reset_path
 from annotate.corpus.members import add_member, invite
-from annotate.corpus.models import Project
+from annotate.corpus.models import Item, Project
+from annotate.corpus.projects import create_project, project_named
 from annotate.exchange.imports import uploaded_files
+from annotate.jobs.models import Job
 from annotate.labels.submissions import submit
 from annotate.learning.codebook.proposing import request_all_proposals
 from annotate.learning.suggestions.predictions import request_prediction
@@ -46,8 +52,21 @@ def use_every_part() -> None:
         request_prediction(project, [{"text": TEXT}])
         file = ContentFile(f'id,text\nnew,"{TEXT}"\n'.encode(), "more.csv")
         uploaded_files.request_preview(uploaded_files.upload(project, [file], by=boss))
-        if not project.has_essays:
-            request_all_proposals(project, by=boss)
+        if project.has_essays:  # Training would take many minutes.
+            Job.objects.filter(project_id=project.pk, kind="retrain").delete()
+    _add_uncoded_project(boss, person)
+
+
+def _add_uncoded_project(boss: User, person: User) -> None:
+    """It shows the proposed concepts, and what the other pages say while they are empty."""
+    project = create_project("uncoded", "arguments", language="en", manager=boss)
+    add_member(project, person, "annotator")
+    answers = Item.objects.of(project_named("sample-consultation")).values("text")[:200]
+    with TemporaryDirectory() as folder:
+        file = Path(folder, "answers.jsonl")
+        file.write_text("\n".join(map(json.dumps, answers)))
+        call_command("import_data", project.slug, file)
+    request_all_proposals(project, by=boss)
 
 
 def client_of(username: str | None) -> Client:
@@ -72,7 +91,8 @@ def pages_from(client: Client, starts: list[str], within: str) -> Iterator[tuple
         is_page = response.status_code == 200 and b"<main" in response.getvalue()
         if is_page and route not in found:
             found.add(route)
-            address = response.wsgi_request.get_full_path()
+            if route != "accounts:reset":  # It redirects to an address that needs this session.
+                address = response.wsgi_request.get_full_path()
             yield route, address
             links = re.findall(r'<a [^>]*href="([^"#]+)', response.text)
             targets = (urljoin(address, html.unescape(link)) for link in links)
@@ -86,17 +106,20 @@ def print_pages() -> None:
     boss, first = User.objects.get(username="manager"), Project.objects.earliest("pk")
     public = [reverse(route) for route in outside if RULE_OF[route] == ANYONE]
     public += [reverse("projects:join", args=[invite(first, "annotator", by=boss)[1]])]
+    # Logging in would spoil the link, so it is someone else's.
+    forgetful, _is_new = User.objects.get_or_create(username="forgetful")
     tours = [
-        ("outside", None, [*public, password_reset_path(boss)], ""),
+        ("outside", None, [*public, password_reset_path(forgetful), issue_setup_path()], ""),
         ("outside", "manager", [reverse(each) for each in outside if RULE_OF[each] != ANYONE], ""),
     ]
     inside = [route for route in plain if PARAMETERS[route] and not route.startswith("api:")]
     for slug in Project.objects.values_list("slug", flat=True):
         starts = {route: reverse(route, args=[slug]) for route in inside}
         theirs = [address for route, address in starts.items() if RULE_OF[route] == MEMBERS]
+        mistakes = reverse("quality:mistakes_of", args=[slug, boss.pk])
         tours += [
             (f"{slug}/annotator", "annotator", theirs, starts["projects:enter"]),
-            (f"{slug}/manager", "manager", [*starts.values()], starts["projects:enter"]),
+            (f"{slug}/manager", "manager", [*starts.values(), mistakes], starts["projects:enter"]),
         ]
     for folder, username, addresses, within in tours:
         client = client_of(username)

@@ -1,5 +1,7 @@
 from datetime import timedelta
+from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
 from django.db import transaction
 from django.dispatch import receiver
@@ -56,10 +58,11 @@ def undo_import_later(run: Run, import_id: int, discard_work: bool) -> None:
 
 
 # Nothing asks for this any more, but one may be waiting from before an upgrade.
-@subject("import", "preview_import", "undo_import_later")
+@subject("import", "import_files", "preview_import", "undo_import_later")
 def files_of_job(job: Job) -> str:
     imports = Import.objects.filter(project_id=job.project_id or 0, job=job).order_by("pk")
-    return Truncator(", ".join(imports.values_list("name", flat=True))).chars(80)
+    given = [Path(unquote(path)).name for path in job.arguments.get("paths", [])]
+    return Truncator(", ".join(given or imports.values_list("name", flat=True))).chars(80)
 
 
 @handler("settle_items", _("Deriving final labels"))

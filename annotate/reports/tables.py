@@ -10,7 +10,7 @@ from django.utils.safestring import SafeString, mark_safe
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
-from annotate.agreement import Figure
+from annotate.agreement import Figure, Undefined
 from annotate.reports import charts, wording
 from annotate.reports.bar_charts import Bar, BarChart
 from annotate.reports.wording import Text
@@ -145,6 +145,8 @@ def _content(column: Column, cell: Cell) -> SafeString:
         return mark_safe("–")
     if not isinstance(value, Figure):
         return _link(write(value), cell.url if value else "")
+    if value.reason == Undefined.NO_ITEMS:
+        return format_html("<small>{}</small>", _("None yet"))
     if value.value is None:
         reason = wording.reading("", value)
         return format_html('{}<small class="reason">{}</small>', _("No figure"), reason)

@@ -122,6 +122,10 @@ class Project(models.Model):
         return self.kind == self.Kind.ESSAYS
 
     @property
+    def asks_typed_concepts(self) -> bool:
+        return any(q.type == "open_concept" and q.name in self.tasks for q in self.questions)
+
+    @property
     def lacks_types(self) -> bool:
         """Nothing can be labelled until an import or a manager gives its scheme a type."""
         return self.has_essays and not self.scheme.components

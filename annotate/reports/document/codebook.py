@@ -44,7 +44,7 @@ def _of_questions(
         name = _("%(name)s (retired)") % {"name": concept} if concept.is_retired else concept.name
         concepts[concept.topic_id or 0].append((name, concept.description))
     for owner, rows in concepts.items():
-        titled = _("Concepts in %(topic)s") % {"topic": ", ".join(users[owner])}
+        titled = _("Concepts in “%(topic)s”") % {"topic": ", ".join(users[owner])}
         yield titled if owner else _("Concepts"), rows
     for question in counted_in(project):
         if question.name in tasks and not question.lead.names_concept:

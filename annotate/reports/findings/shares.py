@@ -21,7 +21,7 @@ def is_estimated(result: Result) -> bool:
 
 def title_of(names: Names, task: str, topic: int | None) -> str:
     if names.tasks[task].names_concept:
-        titled = _("Concepts in %(topic)s") % {"topic": names.topic(topic)}
+        titled = _("Concepts in “%(topic)s”") % {"topic": names.topic(topic)}
         return titled if topic else _("Concepts")
     if not names.tasks[task].is_categorical:
         return _("Essays with one or more")

@@ -67,7 +67,7 @@ def _share_cells(page: Page, task: str, topic: dict[str, Any], row: dict[str, An
 
 
 def _concepts(page: Page, task: Task, topic: dict[str, Any]) -> Table:
-    title = _("Concepts in %(topic)s") % {"topic": page.names.topic(topic["topic"])}
+    title = _("Concepts in “%(topic)s”") % {"topic": page.names.topic(topic["topic"])}
     one = _("Arguments with a final label: %(count)s.")
     several = _(
         "Arguments with a final label: %(count)s. One may have several concepts, so the shares can "

@@ -57,7 +57,7 @@ def _for_manager(membership: Membership, progress: dict[str, int]) -> Iterator[S
     can_label = has_texts and (categories is None or categories.is_done)
     yield from _labelling(project, progress, can_label)
     yield from _reviewing(project)
-    why = _("Shares, charts and quotations, as a document to pass on.")
+    why = _("The figures and their charts, as a document to pass on.")
     has_labels = progress["project_done"] > 0
     yield Step("report", _("Write the report"), why, _url(project, "reports:report", has_labels))
 

@@ -134,9 +134,9 @@ def test_from_dropping_a_survey_to_a_coded_answer_takes_six_clicks_and_no_typing
 @pytest.mark.django_db(transaction=True)
 def test_essays_chosen_by_keyboard_end_on_the_first_essay(manager, page_as, tmp_path):
     page = page_as(manager)
-    page.goto("/new-project/")
-    page.get_by_label("Choose files").focus()
-    with page.expect_file_chooser() as chooser:
+    with page.expect_file_chooser() as chooser:  # Early, as the browser is slow to listen.
+        page.goto("/new-project/")
+        page.get_by_label("Choose files").focus()
         page.keyboard.press("Space")
     chooser.value.set_files([write(tmp_path / f"ferries{n}.txt", f"{ESSAY}{n}.") for n in (1, 2)])
     page.get_by_role("button", name="Create project").dblclick()
@@ -216,7 +216,8 @@ def test_a_worker_reads_large_files_and_labelled_ones_end_on_the_front_page(clie
 
 
 def test_another_kind_is_previewed_before_anything_is_imported(client):
-    page = drop(client, [("a.csv", table(["text"], [SPANISH]))])
+    page = drop(client, [(f"{name}.csv", table(["text"], [SPANISH])) for name in "ab"])
+    assert page.context["about"]["name"].value() == "Arguments"
     page = press(client, page, "start", kind="essays", scheme="toulmin")
     assert "1 essay" in page.text and Import.objects.get().state == "draft"
     press(client, page, "start")

@@ -15,6 +15,7 @@ class Examples(Part):
                 (essay, [(title.get(label, label), words) for label, words in essay["spans"]])
                 for essay in examples
             ]
+            self.has_spans = any(essay["spans"] for essay in examples)
             return
         self.template = "exchange/preview/arguments.html"
         answers = [argument.get("described", {}) for argument in examples]

@@ -46,10 +46,9 @@ def starts_of(person: User) -> QuerySet[Import]:
 def begin(files: Sequence[File], person: User) -> Import:
     """Small files are looked at and previewed now, and larger ones by a worker."""
     uploads.check_uploads(files)
-    name = name_for([uploads.safe_name(file) for file in files]) or _("New project")
     with transaction.atomic():
-        slug, language = f"new-{secrets.token_hex(6)}", translation.get_language()
-        kind = Project.Kind.ARGUMENTS
+        slug, language = f"new-{secrets.token_hex(6)}", translation.get_language() or "en"
+        kind, name = Project.Kind.ARGUMENTS, _("New project")
         project = create_project(slug, kind, name=name, language=language, manager=person)
         project.is_provisional = True
         project.save(update_fields=["is_provisional"])
@@ -80,7 +79,7 @@ def propose(source: Import) -> None:
             _reshape(
                 source,
                 project.slug,
-                name=project.name,
+                name=name_for([path.name for path in paths]) or str(Project.Kind(found.kind).label),
                 kind=found.kind,
                 language=found.language or project.language,
                 scheme=found.scheme,

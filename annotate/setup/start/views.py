@@ -39,8 +39,8 @@ def create(request: HttpRequest) -> HttpResponse:
     """Two forms come here: the files, and an empty project's."""
     person, refusal = _creator(request), ""
     has_files = "from_files" in request.POST
-    sent = () if has_files else (request.POST or None, request.FILES or None)
-    form = NewProjectForm(*sent, initial={"language": "en"})
+    data, files = (None, None) if has_files else (request.POST or None, request.FILES or None)
+    form = NewProjectForm(data, files, initial={"language": "en"})
     if has_files:
         try:
             source = provisional.begin(request.FILES.getlist("uploads"), person)

@@ -23,7 +23,8 @@ class Sample:
     texts: str
     concepts: str = ""
     settings: dict[str, Any] = field(default_factory=dict)
-    annotator: str = "Simulated annotator"
+    # With a letter, each annotator's name. The argument map has no room for a longer one.
+    annotator: str = "Simulated"
 
     # The last rows are labelled before the draw, so that models have labels to learn from.
     labelled: int
@@ -68,9 +69,9 @@ CONSULTATION = Sample(
         "codes_identical_once": True,
         "placeholders": ["n/a", "none", "nothing", "no comment", "dont know"],
     },
-    labelled=230,
-    drawn=200,
-    seed=1860,
+    labelled=290,
+    drawn=205,
+    seed=69907,
     waiting=10,
     begun=50,
 )
@@ -80,9 +81,9 @@ ESSAYS = Sample(
     kind="essays",
     texts="essays.jsonl",
     settings={"tasks": [STRUCTURE.name]},
-    labelled=9,
-    drawn=6,
-    seed=3377,
+    labelled=11,
+    drawn=9,
+    seed=23361,
     waiting=3,
     begun=3,
 )
@@ -94,7 +95,7 @@ ARGUMENTS = Sample(
     texts="arguments.csv",
     concepts="concepts.csv",
     settings={"tasks": [CONCEPT.name, OPEN_CONCEPT.name, MODE.name]},
-    annotator="Anotador simulado",
+    annotator="Simulado",
     labelled=130,
     drawn=110,
     seed=17,

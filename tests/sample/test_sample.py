@@ -14,6 +14,7 @@ from annotate.jobs.runs import run_job
 from annotate.labels.models import Annotation, Assignment, FinalLabel
 from annotate.labels.submissions import submit
 from annotate.reports.findings.quotations import starred
+from annotate.reports.wording import FEW_ITEMS
 from annotate.sample import loading, simulation
 from annotate.sample.catalogue import ARGUMENTS, CONSULTATION, ESSAYS, SAMPLES
 from annotate.sample.models import SampleProject
@@ -38,14 +39,18 @@ def test_a_sample_has_something_to_show_and_work_left_with_no_encoder(
     sample, db, monkeypatch, tmp_path
 ):
     monkeypatch.setenv("ARGUENDO_ARGUMENT_ENCODER", "arguendo-tests/not-on-disk")
-    assert "model-written and model-labelled" in command("load_sample", sample.slug)
+    options = ["--train"] if sample is CONSULTATION else []
+    assert "model-written and model-labelled" in command("load_sample", sample.slug, *options)
     project = Project.objects.get()
     items, task = Item.objects.of(project), project.tasks[0]
     assert items.count() == len(sample.rows())
     assert items.filter(status="disputed").exists()
     assert items.filter(status="open").count() >= items.count() / 5
     assert not items.filter(drawn_place__isnull=False).exclude(status="done").exists()
-    assert Job.objects.filter(kind="retrain", state="queued", arguments__task=task).exists()
+    if options:
+        assert project.model_versions.get(is_current=True).number and project.forecasts.exists()
+    else:
+        assert Job.objects.filter(kind="retrain", state="queued", arguments__task=task).exists()
 
     agreement = json.loads(command("agreement", sample.slug, "--json"))[task]
     assert 0.6 < agreement["span_f1" if project.has_essays else "krippendorff_alpha"] < 1
@@ -62,9 +67,16 @@ def test_a_sample_has_something_to_show_and_work_left_with_no_encoder(
     assert report.count("These annotators are simulated, and are not people") == 2
     assert "people labelled" not in report.lower() and "by people" not in report
 
+    if sample is CONSULTATION:
+        groups = json.loads(command("results", sample.slug, "--by=Area", "--json"))[task]
+        assert min(each["sampled"] for each in groups) >= FEW_ITEMS
+        buses = {each["group"]: each for each in groups if each["concept"] == "Better buses"}
+        assert buses["Villages"]["low"] > buses["Town centre"]["high"]
+
     # The first item has one answer already, so one more completes it. Its concept is right.
     member = add_member(project, User.objects.create(username="newcomer"), "manager")
     work = next_assignment(member)
+    assert work.item.key == sample.rows()[0]["id"]
     submit(work, {name: shown["answer"] for name, shown in work.shown.items()}, by=member)
     assert items.get(pk=work.item_id).status != "open"
     assert project.has_essays or FinalLabel.objects.filter(item=work.item, task=task).exists()

@@ -3,6 +3,7 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from annotate.corpus.models import Project
+from annotate.estimates.forecasts import request_forecasts
 from annotate.jobs.models import Job
 from annotate.jobs.services import run_now, see_through
 from annotate.jobs.terminal import progress_bar
@@ -48,8 +49,15 @@ class Command(BaseCommand):
         arguments, key = {"project_id": project.pk}, loading.job_key(project)
         with progress_bar(f"Preparing {project.slug}") as show:
             run_now("prepare_sample", arguments, project_id=project.pk, key=key, on_progress=show)
-        waiting = Job.objects.filter(project_id=project.pk, state=Job.State.QUEUED).order_by("pk")
-        while train and (job := waiting.first()):
-            see_through(job)
+        if train:
+            _run_waiting_jobs(project)
+            project.refresh_from_db()
+            request_forecasts(project)
+            _run_waiting_jobs(project)
         suggest_now(project)
         self.stdout.write(f"Loaded {project.slug}: model-written and model-labelled.")
+
+
+def _run_waiting_jobs(project: Project) -> None:
+    for job in Job.objects.filter(project_id=project.pk, state=Job.State.QUEUED).order_by("pk"):
+        see_through(job)

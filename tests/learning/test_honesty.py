@@ -2,8 +2,10 @@
 
 import html
 import random
+from importlib import import_module
 
 import pytest
+from django.apps import apps
 from django.urls import reverse
 
 from annotate.corpus.models import Project
@@ -78,6 +80,18 @@ def test_spans_and_links_are_backed_each_by_their_own_record(origin, essays, lin
     labels = [{"spans": spans, "relations": [link] * (n % 2)} for n in range(essays)]
     tried = [(Example(Text("a b"), label), proposal) for label in labels]
     assert backing(scoring_of(Project(), TASKS["structure"]), origin, None, tried) == expected
+
+
+def test_an_upgrade_backs_only_the_versions_whose_recorded_error_was_small():
+    project = make_project()
+    stored = [("trained", 200, 0.07), ("trained", 199, 0), ("trained", 900, 0.1)]
+    stored += [("no_labels", 900, 0), ("imported", 900, None)]
+    for number, (origin, items, error) in enumerate(stored, 1):
+        scores = {"dev": {"items": items, "calibration_error": error}}
+        project.model_versions.create(task="concept", number=number, origin=origin, scores=scores)
+    migration = import_module("annotate.learning.migrations.0006_backing_and_growth")
+    migration.back_by_recorded_scores(apps, None)
+    assert [each.number for each in project.model_versions.filter(is_calibrated=True)] == [1]
 
 
 @pytest.mark.parametrize(("items", "each"), [(60, 1), (20, 15)])

@@ -1,9 +1,11 @@
+from typing import Any
+
 from django.db import migrations, models
 
 PRESET_TASKS = {"essays": ["structure"], "arguments": ["concept", "open_concept", "mode"]}
 
 
-def keep_schedules(apps, schema_editor):
+def keep_schedules(apps: Any, schema_editor: Any) -> None:
     """A task with no plan now retrains by itself, so those that were there get one that doesn't."""
     plans = apps.get_model("learning", "TrainingPlan").objects
     for project in apps.get_model("corpus", "Project").objects.all():
@@ -13,7 +15,7 @@ def keep_schedules(apps, schema_editor):
     plans.update(as_labels_grow=False)
 
 
-def back_by_recorded_scores(apps, schema_editor):
+def back_by_recorded_scores(apps: Any, schema_editor: Any) -> None:
     """Only a version whose error was measured on enough labels, and was small, keeps percentages."""
     versions = apps.get_model("learning", "ModelVersion").objects
     for version in versions.exclude(origin="no_labels"):

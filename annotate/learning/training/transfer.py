@@ -110,7 +110,7 @@ def import_model(
         run.progress(0.9, _("Saving the model"))
         origin, tried = ModelVersion.Origin.IMPORTED, verdict.tried if verdict else ()
         backed = backing(suggesters.scorings[task], origin, new, tried)
-        stored = store.save(learner, model, manifest.recipe, manifest.labels) | backed
+        stored = store.save(learner, model, manifest.recipe, manifest.labels)
     with store.deleted_on_failure(stored["file"]), transaction.atomic():
         run.check()
         version = add_version(
@@ -123,6 +123,7 @@ def import_model(
             notes=notes,
             rival=current,
             **(verdict.as_fields() if verdict else {}),
+            **backed,
             **stored,
         )
     opening = (

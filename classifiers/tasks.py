@@ -55,8 +55,8 @@ def train(
     choices = _checked_choices(task, choices)
     if name == "no-labels":
         examples = dev = ()
-    examples = _usable(task, examples, catalogue, choices, run.notes, "training")
-    dev = _usable(task, dev, catalogue, choices, run.notes, "dev")
+    examples = _usable(task, examples, catalogue, choices, run.notes, "training examples")
+    dev = _usable(task, dev, catalogue, choices, run.notes, "examples for comparing models")
     if task != "open_concept" or not _builds_on(name, concept_model):
         concept_model = None
     if not (examples or concept_model or name in _NEED_NO_LABELS):
@@ -156,7 +156,7 @@ def _usable(
         else:
             retired += 1
     if placeholders:
-        notes.append(f"Placeholders left out of the {kind} examples: {placeholders}.")
+        notes.append(f"Non-answers left out of the {kind}: {placeholders}.")
     if retired:
-        notes.append(f"Left out of the {kind} examples, as not in the concept list: {retired}.")
+        notes.append(f"Left out of the {kind}, as not in the concept list: {retired}.")
     return usable

@@ -29,6 +29,7 @@ from annotate.quality.pay.statements import set_rate
 from annotate.quality.people.feedback import answer_question
 from annotate.quality.review.inspection import give_verdict
 from annotate.quality.validation.samples import start_validation
+from annotate.scheme.presets import STRUCTURE
 from annotate.workbench.flags import ask
 from annotate.workbench.queue import next_assignment
 from tests.access.routes import ANYONE, MEMBERS, RULE_OF, every_route
@@ -54,6 +55,7 @@ def use_every_part() -> None:
         uploaded_files.request_preview(uploaded_files.upload(project, [file], by=boss))
         if project.has_essays:  # Training would take many minutes.
             Job.objects.filter(project_id=project.pk, kind="retrain").delete()
+            project.training_plans.update_or_create({"as_labels_grow": False}, task=STRUCTURE.name)
     _add_uncoded_project(boss, person)
 
 

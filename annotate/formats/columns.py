@@ -179,7 +179,8 @@ def layout_of(
     file: str, names: Sequence[str], found: Mapping[str, list[int]], examples: Sequence[str]
 ) -> TableLayout:
     roles = {role: names[fits[0]] for role, fits in found.items() if len(fits) == 1}
-    return TableLayout(file, tuple(names), roles, tuple(showable(each[:80]) for each in examples))
+    cut = (each if len(each) <= 80 else f"{each[:79]}…" for each in examples)
+    return TableLayout(file, tuple(names), roles, tuple(map(showable, cut)))
 
 
 def assign_roles(

@@ -150,6 +150,8 @@ class GroupsForm(forms.Form):
     def __init__(self, query: QueryDict, project: Project, names: Names) -> None:
         super().__init__(query)
         self.fields["by"] = column_field(project)
+        # A survey's import adds the respondent, each of whom would be a group of one.
+        self.likely_columns = [name for name in columns_of(project) if name != "respondent"][:8]
         if len(questions := counted_in(project)) > 1:
             tasks = [(each.name, each.lead.title) for each in questions]
             self.fields["task"] = _choice(_("Question"), tasks[1:], tasks[0][1])

@@ -121,7 +121,7 @@ def test_with_normalisation_the_page_does_not_promise_that_retraining_helps(clie
         member = worker_with([0.4], tasks=tasks)
         page = client_as(member).get(f"/projects/{member.project.slug}/work/confirm/").text
         assert ("as it is retrained" in page) == would_help
-        assert ("hold only placeholders" in page) != would_help
+        assert ("hold only non-answers" in page) != would_help
 
 
 def test_a_row_that_is_refused_is_told_and_the_rest_are_confirmed(client_as):

@@ -61,7 +61,7 @@ class NamesConcept(Task):
         # A shared codebook's batch has answers to several topics.
         shared = set(codebooks_of(project).values())
         return {
-            "none": (_("No concept fits"), "", _("Placeholders, and answers that fit no concept.")),
+            "none": (_("No concept fits"), "", _("Non-answers, and answers that fit no concept.")),
             "unclassifiable": (_("Unclassifiable"), "", ""),
             **{
                 str(pk): (name, "" if topic in shared else topic or "", about)

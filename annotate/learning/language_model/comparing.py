@@ -1,6 +1,5 @@
 """The language model against a task's current model, on labels that neither was given."""
 
-import time
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -24,7 +23,7 @@ MOST_COMPARED = {"arguments": 100, "essays": 10}
 
 def compare(run: Run, project: Project, task: str) -> Outcome:
     """Replies are kept, so one that is interrupted or repeated pays only for new items."""
-    began, training = time.monotonic(), Training(project, task, "", {}, run.progress)
+    training = Training(project, task, "", {}, run.progress)
     scoring = training.scoring
     training.load_rival()
     dev, held_out = _chosen(training)
@@ -45,7 +44,6 @@ def compare(run: Run, project: Project, task: str) -> Outcome:
             leads=verdict.is_better and not costs_more,
             fingerprint=digest(training.current.pk),
             labels=len(training.train),
-            seconds=time.monotonic() - began,
             rival=training.rival_version,
             notes=_notes(trials, len(held_out), verdict, costs_more=costs_more),
             **verdict.as_fields(),

@@ -32,7 +32,10 @@ def suggest_ahead(run: Run, project_id: int) -> dict[str, int]:
 @handler("llm_compare", _("Comparing the language model"), queue=Queue.TRAINING)
 def compare(run: Run, project_id: int, task: str, labels: int) -> dict[str, Any]:
     """`labels` is for the schedule, which asks again when there are more."""
-    return asdict(comparing.compare(run, project_of_job(project_id), task))
+    outcome = comparing.compare(run, project_of_job(project_id), task)
+    if outcome.state == "promoted":
+        scheduling.follow_projects(project=project_id)
+    return asdict(outcome)
 
 
 @handler("llm_name", _("Naming proposed concepts"), queue=Queue.SUGGESTIONS)

@@ -20,13 +20,13 @@ from annotate.learning.scoring import scoring_of
 _AFTER_A_FAILED_JOB = timedelta(hours=1)
 
 
-def follow_projects() -> None:
-    for use in LanguageModelUse.objects.select_related("project"):
-        follow(use)
-
-
-def follow(use: LanguageModelUse, *, by: User | None = None) -> None:
+def follow_projects(by: User | None = None, **conditions: int) -> None:
     """At a manager's request, a job that failed or was cancelled is repeated at once."""
+    for use in LanguageModelUse.objects.filter(**conditions).select_related("project"):
+        _follow(use, by)
+
+
+def _follow(use: LanguageModelUse, by: User | None) -> None:
     project = use.project
     if use.server != server_mark():
         if standing.prompted_versions(project).filter(is_leading=True).exists():

@@ -9,7 +9,6 @@ from annotate.corpus.models import Membership
 from annotate.learning.language_model import scheduling, standing
 from annotate.learning.language_model.forms import ConsentForm
 from annotate.learning.language_model.overview import Overview
-from annotate.learning.models import LanguageModelUse
 
 
 @manager_view
@@ -26,8 +25,7 @@ def page(request: HttpRequest, membership: Membership) -> HttpResponse:
             messages.success(request, _("Saved."))
         else:
             _act(request, membership)
-        for use in LanguageModelUse.objects.filter(project=project):
-            scheduling.follow(use, by=membership.person)
+        scheduling.follow_projects(membership.person, project=project.pk)
     return redirect("learning:language_model", project.slug)
 
 

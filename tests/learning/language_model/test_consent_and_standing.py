@@ -17,6 +17,7 @@ from tests.learning.scenes import (
     command,
     in_use,
     labelled_project,
+    scores,
     suggested_by,
     suggestions,
 )
@@ -72,6 +73,7 @@ def test_nothing_is_sent_until_a_manager_agrees_and_then_it_wins_and_stays_just_
     label_next(ana, concept=shown["answer"])
     work()
     assert suggested_by(project) == [1, 1, 1, 1, 0, 0, 0]
+    assert scores(project)["concept"]["version"] == 0
     assert len(server.requests) == 35 + 4
     with pytest.raises(Refusal, match="is a language model"):
         command("use_model", project.slug, 1)

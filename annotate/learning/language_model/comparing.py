@@ -13,6 +13,7 @@ from annotate.learning.language_model import standing
 from annotate.learning.language_model.faults import Interrupted
 from annotate.learning.language_model.replies import Replies, says_nothing
 from annotate.learning.models import ModelVersion
+from annotate.learning.suggesters.contract import Proposals
 from annotate.learning.training.comparison import FOLDS, Trial, Verdict, having
 from annotate.learning.training.outcomes import Outcome, describe, stage
 from annotate.learning.training.retraining import Training
@@ -88,7 +89,7 @@ def _trials(training: Training, dev: list[Example], held_out: list[Example]) -> 
     marks = sorted({each.text.mark for each in held_out})
     parts = list(filter(None, [dev, *(having(held_out, marks[n::turns]) for n in range(turns))]))
     asking = stage(training.progress, 0.1, 0.8, _("Asking the language model"))
-    ours = []
+    ours: Proposals = []
     for part in parts:
         barred = {each.text.mark for each in part}
         for example in part:

@@ -30,7 +30,8 @@ from annotate.learning.language_model.quotations import Place, find_quotations
 from annotate.learning.suggesters.contract import Proposal
 from annotate.scheme.structures import Relation, Span, as_answer
 
-_MOST_IN_A_PART = 60
+# A weak model repeats itself until it is stopped.
+_CHARACTERS_A_COMPONENT = 30
 _NUMBER: Schema = {"type": "integer"}
 
 
@@ -81,15 +82,16 @@ class EssayPrompter(Prompter):
     def propose(self, item: Item, examples: Sequence[Example], ask: Ask) -> Proposal | None:
         if not (self.scheme.components and (parts := parts_of(item))):
             return None
-        question, schema = self._question(), self._schema()
+        question = self._question()
         shown = [self._example(each, part) for each in examples for part in parts_of(each.text)[:1]]
         spans, relations, quoted = list[Span](), list[Relation](), 0
         for part in parts:
             now = _written(item, part)
-            most_tokens = 500 + len(now["text"])
+            most = 2 + len(now["text"]) // _CHARACTERS_A_COMPONENT
+            schema, most_tokens = self._schema(most), 500 + len(now["text"])
             prompt = prompt_for(self.project, question, now, shown, schema, most_tokens)
             reply = shaped(ask(prompt), _Reply)
-            found = dict(self._spans(item.text, part, reply.components[:_MOST_IN_A_PART]))
+            found = dict(self._spans(item.text, part, reply.components[:most]))
             spans += found
             relations += self._relations({n: s for s, n in found.items()}, reply.links or ())
             quoted += len(reply.components)
@@ -131,18 +133,18 @@ class EssayPrompter(Prompter):
         )
         return "\n\n".join(said)
 
-    def _schema(self) -> Schema:
+    def _schema(self, most: int) -> Schema:
         component = {"id": _NUMBER, "quote": TEXT, "type": name_among(self.scheme.labels)}
         if self.stances:
             component["stance"] = name_among(self.scheme.stance_labels, or_null=True)
         if attributes := self.scheme.attributes:
             values = {each.name: name_among(each.value_names, or_null=True) for each in attributes}
             component["attributes"] = object_of(**values)
-        fields = {"components": list_of(object_of(**component), 0, _MOST_IN_A_PART)}
+        fields = {"components": list_of(object_of(**component), 0, most)}
         if self.links:
             types = name_among(self.scheme.link_labels)
             link = object_of(source=_NUMBER, target=_NUMBER, type=types)
-            fields["links"] = list_of(link, 0, _MOST_IN_A_PART)
+            fields["links"] = list_of(link, 0, 2 * most if self.scheme.several_links else most)
         return object_of(**fields)
 
     def _example(self, example: Example, part: Sequence[Place]) -> dict[str, Any]:

@@ -53,7 +53,7 @@ def address():
 @pytest.fixture(autouse=True)
 def real_server(address, settings):
     settings.LLM_URL, settings.LLM_MODEL, settings.LLM_KEY = address
-    settings.LLM_TIMEOUT_SECONDS = 300
+    settings.LLM_TIMEOUT_SECONDS = 900
 
 
 def report(project):

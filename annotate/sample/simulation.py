@@ -76,12 +76,14 @@ class Simulation:
         return [key for key in keys if "second_reading" in self.work.get(key, {})]
 
     def answers(self, keys: list[str], *, annotators: int) -> list[Row]:
-        return [
-            {**self.rows[key], **reading, "labelled": self.project.tasks, "annotator": who.username}
-            for key in keys
-            for readings in [({}, self.work.get(key, {}).get("second_reading", {}))[:annotators]]
-            for who, reading in zip(self.turns[key], readings, strict=False)
-        ]
+        """Rows to import: the first annotator's for each item, or the first two's."""
+        rows = []
+        for key in keys:
+            first = {**self.rows[key], "labelled": self.project.tasks}
+            second = first | self.work.get(key, {}).get("second_reading", {})
+            for who, row in zip(self.turns[key][:annotators], (first, second), strict=False):
+                rows.append({**row, "annotator": who.username})
+        return rows
 
     def _import(self, name: str, rows: list[Row]) -> None:
         with tempfile.TemporaryDirectory() as folder:

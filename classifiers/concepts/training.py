@@ -15,10 +15,11 @@ from classifiers.concepts.ranker import ConceptRanker
 from classifiers.concepts.topic import fit_topic
 from classifiers.concepts.views import Views
 from classifiers.records import NONE_FITS, Argument, Example
-from classifiers.scorers.blend import Blend, Part
+from classifiers.scorers.blend import Blend, Part, Scorer
 from classifiers.scorers.inputs import OWN_RECIPES, Run, Shape, Texts, topic_groups
 from classifiers.scorers.sharpness import Sharpness
 from classifiers.text.tokens import Tokens
+from classifiers.text.vectors import MeanVectors
 from modelling.progress import Steps
 
 _Row = tuple[str, str, int]  # a text, its topic, and its concept's column or -1
@@ -92,17 +93,7 @@ def train_concepts(
     sample = np.arange(len(texts))[:: 1 + len(texts) // 20_000]
     likeness = Likeness.fit(texts.tokens.take(sample), vectors)
 
-    networks = []
-    if len(examples) >= _NETWORK_FROM:
-        from classifiers.scorers.network import fit_network  # loads torch
-
-        train = texts.take(np.flatnonzero(texts.labels >= 0))
-        shapes = _SHAPES[run.recipe]
-        for number, shape in enumerate(shapes):
-            epochs = run.options.epochs or shape.epochs + (3 if len(examples) < 40_000 else 0)
-            part = steps.between(0.2, 0.7).part(number, len(shapes))
-            seed = run.options.seed + number
-            networks.append(fit_network(train, vectors, replace(shape, epochs=epochs), seed, part))
+    networks = _fit_networks(run, texts, len(examples), vectors, steps.between(0.2, 0.7))
     opinion = sum(each.score(held_out.tokens, held_out.allowed) for each in networks)
 
     distinct = {example.argument.text for example in examples} | {a.text for a in unlabelled}
@@ -142,6 +133,23 @@ def train_concepts(
     parts += [Part(network, everything, by_networks / len(networks)) for network in networks]
     blend = Blend(parts, len(catalogue))
     return ConceptRanker(catalogue.keys, counts, blend, likeness, by_name, guessed, sharpness)
+
+
+def _fit_networks(
+    run: Run, texts: Texts, examples: int, vectors: MeanVectors | None, steps: Steps
+) -> list[Scorer]:
+    if examples < _NETWORK_FROM:
+        return []
+    from classifiers.scorers.network import fit_network  # loads torch
+
+    train = texts.take(np.flatnonzero(texts.labels >= 0))
+    shapes = _SHAPES[run.recipe]
+    networks: list[Scorer] = []
+    for number, shape in enumerate(shapes):
+        epochs = run.options.epochs or shape.epochs + (3 if examples < 40_000 else 0)
+        seed, part = run.options.seed + number, steps.part(number, len(shapes))
+        networks.append(fit_network(train, vectors, replace(shape, epochs=epochs), seed, part))
+    return networks
 
 
 def _all_texts(

@@ -69,9 +69,12 @@ class Blend:
 
 def probabilities(scores: np.ndarray, allowed: np.ndarray) -> np.ndarray:
     """A softmax over each row's allowed classes. A row with none is all zeros."""
-    scores = np.where(allowed, scores, _EXCLUDED)
-    powers = np.exp(scores - scores.max(axis=1, keepdims=True, initial=_EXCLUDED)) * allowed
-    return powers / np.maximum(powers.sum(axis=1, keepdims=True), 1e-30)
+    shares = np.where(allowed, scores, _EXCLUDED)
+    shares -= shares.max(axis=1, keepdims=True, initial=_EXCLUDED)
+    np.exp(shares, out=shares)
+    shares *= allowed
+    shares /= np.maximum(shares.sum(axis=1, keepdims=True), 1e-30)
+    return shares
 
 
 def log(shares: np.ndarray, floor: float = 1e-6) -> np.ndarray:

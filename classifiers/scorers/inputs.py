@@ -103,7 +103,10 @@ class Texts:
 
     def within(self, columns: np.ndarray) -> "Texts":
         """The texts that belong to some classes, which are numbered anew from 0."""
-        texts = self.take(self.rows_within(columns))
+        rows = self.rows_within(columns)
+        if (len(rows), len(columns)) == self.allowed.shape:
+            return self  # With thousands of classes, a copy is large.
+        texts = self.take(rows)
         labels = np.where(texts.labels < 0, -1, np.searchsorted(columns, texts.labels))
         return Texts(texts.tokens, labels, texts.allowed[:, columns])
 
@@ -121,8 +124,10 @@ def topic_groups(topics: Sequence[str], *samples: Texts) -> list[np.ndarray]:
     """The classes that are learned together: a topic's, or all when topics often compete."""
     column_topics = np.array(topics, dtype=object)
     groups = [np.flatnonzero(column_topics == topic) for topic in dict.fromkeys(topics)]
+    if len(groups) < 2:
+        return groups
     allowed = np.concatenate([sample.allowed for sample in samples])
     crossing = sum(allowed[:, group].any(axis=1).astype(int) for group in groups)
-    if len(groups) > 1 and np.count_nonzero(np.greater(crossing, 1)) > 0.1 * len(allowed):
+    if np.count_nonzero(np.greater(crossing, 1)) > 0.1 * len(allowed):
         return [np.arange(len(topics))]
     return groups

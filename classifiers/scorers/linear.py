@@ -74,9 +74,11 @@ def fit_svm(
         warnings.simplefilter("ignore", ConvergenceWarning)
         warnings.filterwarnings("ignore", "The number of unique classes")
         machine.fit(matrix, labels)
-    signs = np.array([-1, 1]) if len(present) == 2 else 1
-    weights[:, present] = machine.coef_.T * signs
-    bias[present] = machine.intercept_ * signs + 1
+    signs = np.ones(classes, dtype=np.float32)
+    signs[present[0]] = -1 if len(present) == 2 else 1  # Two classes share one boundary.
+    weights[:, present] = machine.coef_.T
+    weights *= signs
+    bias[present] = machine.intercept_ * signs[present] + 1
     return weights, bias
 
 
@@ -89,16 +91,17 @@ def fit_wide_svm(
         return weights.astype(np.float16), bias
     step = max(1, _MOST_WEIGHTS // 4 // matrix.shape[1])
     dropped = matrix.shape[1] - max(1, _MOST_WEIGHTS // 4 // classes)
-    blocks, biases = [], []
-    for start in range(0, classes, step):
+
+    def fit_block(start: int) -> tuple[sparse.csr_matrix, np.ndarray]:
         size = min(step, classes - start)
         own = np.where((start <= labels) & (labels < start + size), labels - start, size)
         rows = _with_nearest_others(matrix, own, size)
         weights, bias = fit_svm(matrix[rows], own[rows], size + 1, cost=cost, seed=seed)
         strength = np.abs(weights[:, :size].T)
         least = np.partition(strength, dropped, axis=1)[:, [dropped]]
-        blocks.append(sparse.csr_matrix(weights[:, :size].T * (strength >= least)))
-        biases.append(bias[:size])
+        return sparse.csr_matrix(weights[:, :size].T * (strength >= least)), bias[:size]
+
+    blocks, biases = zip(*map(fit_block, range(0, classes, step)), strict=True)
     return sparse.vstack(blocks).T.tocsr(), np.concatenate(biases)
 
 

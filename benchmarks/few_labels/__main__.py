@@ -10,7 +10,7 @@ from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 
-from benchmarks.few_labels import learning, wide
+from benchmarks.few_labels import against_setfit, learning, queue_orders, wide
 from benchmarks.report import Figure, report
 from benchmarks.themes.setting import Setting
 from classifiers.options import ENGLISH, default_encoder
@@ -24,6 +24,11 @@ SECTIONS: dict[str, tuple[Callable[[], list[Figure]], str | None]] = {
     "modes": (learning.of_modes, None),
     "argkp": (learning.of_argkp, "en"),
     "nhs": (learning.of_nhs, "en"),
+    "orders-chile": (queue_orders.of_chile, "es"),
+    "orders-nhs": (queue_orders.of_nhs, "en"),
+    "orders-argkp": (queue_orders.of_argkp, "en"),
+    "setfit-300": (partial(against_setfit.compare, 300), None),
+    "setfit-1000": (partial(against_setfit.compare, 1000), None),
 }
 
 
@@ -36,8 +41,11 @@ def main() -> int:
     given = parser.parse_args()
     if unknown := set(given.sections) - set(SECTIONS):
         parser.error(f"no such section: {', '.join(sorted(unknown))}")
+    chosen = given.sections or list(SECTIONS)
+    if any(name.startswith("setfit") for name in chosen) and not against_setfit.PYTHON.exists():
+        parser.error(f"{against_setfit.PYTHON} is missing. See docs/development.md to install it.")
     setting, status = Setting(Path(), given.vectors), 0
-    for name in given.sections or SECTIONS:
+    for name in chosen:
         section, language = SECTIONS[name]
         print(f"\n{name}", flush=True)
         with ExitStack() as stack:

@@ -62,6 +62,17 @@ def nhs() -> Project:
 
 
 @cache
+def nhs_of_one_theme() -> Project:
+    """The answers that have exactly one theme. Its `dev` is the test file's."""
+    corpus = Patients()
+    train, test = (
+        [one for e in examples if len(e.concept_set or ()) == 1 for one in e.one_for_each_concept()]
+        for examples in (corpus.train, corpus.test)
+    )
+    return Project("concept", "en", corpus.concepts, train, test)
+
+
+@cache
 def argkp(split: str = "dev") -> Project:
     """No topic is in two splits, so a split is a project. Its `dev` is those with one match."""
     concepts = rows_of(f"themes/argkp-{split}-concepts.csv")

@@ -1,6 +1,5 @@
 """Peak memory with 2,000 made-up concepts in one topic, each step in a process of its own."""
 
-import multiprocessing
 import resource
 import sys
 import tempfile
@@ -10,6 +9,7 @@ from collections.abc import Callable
 import numpy as np
 
 import classifiers
+from benchmarks.few_labels.cold_start import in_new_process
 from benchmarks.report import Figure
 from classifiers import Argument, Concept, Example
 
@@ -56,12 +56,8 @@ def _measured(step: Callable[[str, str], None], folder: str, encoder: str) -> tu
 
 def memory(encoder: str) -> list[Figure]:
     figures = []
-    # A child starts with its parent's peak, so they come from a small server process.
-    processes = multiprocessing.get_context("forkserver")
-    processes.set_forkserver_preload([])
     with tempfile.TemporaryDirectory() as folder:
         for name, step in (("Retraining", _retrain), ("Suggesting", _suggest)):
-            with processes.Pool(1) as pool:
-                peak, seconds = pool.apply(_measured, (step, folder, encoder))
+            peak, seconds = in_new_process(_measured, step, folder, encoder)
             figures += [Figure(f"{name}, peak GB", peak, at_most=1), Figure("  CPU s", seconds)]
     return figures

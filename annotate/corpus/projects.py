@@ -26,11 +26,13 @@ def create_project(
     several_concepts: bool = False,
     scheme: Scheme | str | None = None,
     questions: Sequence[Question] = (),
+    queue_order: str = Project.Order.IMPORTED,
 ) -> Project:
     """`scheme` may be the name of a preset, or `FROM_DATA`."""
     if Project.objects.filter(slug=slug).exists():
         raise Refusal(_("There is already a project called “%(slug)s”.") % {"slug": slug})
     project = unsaved_project(slug, kind, name, language, several_concepts, scheme, questions)
+    project.queue_order = queue_order
     project.save()
     if manager:
         Membership.objects.create(project=project, person=manager, role=Role.MANAGER)

@@ -51,3 +51,11 @@ PRESETS = {
         },
     ),
 }
+
+
+def first_order(kind: str) -> str:
+    """For a project made in the browser, which starts as "Working alone".
+
+    Files often come sorted, so concepts are learned sooner in a random order.
+    """
+    return Project.Order.RANDOM if kind == Project.Kind.ARGUMENTS else Project.Order.IMPORTED

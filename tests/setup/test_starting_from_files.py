@@ -224,6 +224,7 @@ def test_another_kind_is_previewed_before_anything_is_imported(client):
     run_jobs()
     project = new_projects().get()
     assert (project.tasks, project.placeholders) == (["structure"], [])
+    assert project.queue_order == "imported"
     assert "Warrant" in project.scheme.labels
 
 
@@ -243,6 +244,7 @@ def test_a_faulty_file_makes_no_project_until_it_is_mended(client):
     run_jobs()
     (item,) = Item.objects.of(new_projects().get(slug="notes", is_provisional=False))
     assert item.text.startswith("Write to ") and "ana@" not in item.text
+    assert item.project.queue_order == "random"
 
 
 @pytest.mark.both_databases

@@ -26,6 +26,7 @@ from annotate.learning.codebook.proposing import request_proposals
 from annotate.learning.codebook.scope import answer_counts
 from annotate.setup.removal.deletion import request_deletion
 from annotate.setup.start.guessing import guess, name_for
+from annotate.setup.workflows import first_order
 
 State = Import.State
 JOB = "look_at_files"
@@ -130,6 +131,7 @@ def _reshape(source: Import, slug: str, **choices: Any) -> None:
     project = unsaved_project(slug, **choices)
     project.pk, project.code_key = row.project.pk, row.project.code_key
     project.is_provisional, project.created_at = True, timezone.now()
+    project.queue_order = first_order(project.kind)
     project.save(force_update=True)
     source.project = project
 

@@ -26,6 +26,7 @@ from annotate.setup.forms import NewProjectForm
 from annotate.setup.start import provisional
 from annotate.setup.start.arrival import first_page
 from annotate.setup.start.forms import ProposedProjectForm
+from annotate.setup.workflows import first_order
 
 
 def _creator(request: HttpRequest) -> User:
@@ -49,7 +50,8 @@ def create(request: HttpRequest) -> HttpResponse:
             refusal = str(error)
     elif form.is_valid():
         slug = free_slug(form.cleaned_data["name"])
-        create_project(slug, manager=person, **form.cleaned_data)
+        order = first_order(form.cleaned_data["kind"])
+        create_project(slug, manager=person, queue_order=order, **form.cleaned_data)
         return redirect("exchange:imports", slug)
     return render(request, "setup/create.html", {"form": form, "refusal": refusal})
 

@@ -4,9 +4,9 @@ import pytest
 from django.utils import translation
 from hypothesis import HealthCheck, settings
 
-from tests import empty_database
+from tests import browsers, empty_database
 from tests.installation import Installation
-from tests.services import postgres_database, program, redis_server
+from tests.services import postgres_database, redis_server
 
 settings.register_profile(
     "seeded",
@@ -18,13 +18,6 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 LONGEST = ("tests/faults/", "tests/stateful/", "tests/access/", "tests/operations/")
-CHROMIUM_FLAGS = [
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-gpu",
-    "--disable-quic",
-    "--disable-sync",
-]
 
 
 def pytest_collection_modifyitems(items):
@@ -66,27 +59,25 @@ def in_english():
 
 @pytest.fixture(scope="session")
 def running_browser():
-    """Gives the tests' one Chromium, and starts another if that has crashed."""
+    """Gives the tests' one browser of a make, and starts another if that has crashed."""
     from playwright.sync_api import expect, sync_playwright
 
     expect.set_options(timeout=30_000)  # The default of five seconds is short on a busy machine.
-    # The headless shell draws pages as Chromium does, without the cost of a window for each test.
-    chromium = program("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
     with sync_playwright() as playwright:
-        browser = None
+        started = {}
 
-        def running():
-            nonlocal browser
-            if browser is None or not browser.is_connected():
-                browser = playwright.chromium.launch(executable_path=chromium, args=CHROMIUM_FLAGS)
-            return browser
+        def running(make="chromium"):
+            if make not in started or not started[make].is_connected():
+                started[make] = browsers.launch(playwright, make)
+            return started[make]
 
         yield running
 
 
 @pytest.fixture
-def browser(running_browser):
-    return running_browser()
+def browser(running_browser, request):
+    """Chromium, unless the test wears `in_both_browsers`."""
+    return running_browser(getattr(request, "param", "chromium"))
 
 
 @pytest.fixture

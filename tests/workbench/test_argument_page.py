@@ -3,6 +3,7 @@ from playwright.sync_api import expect
 
 from annotate.corpus.concepts import add_concept
 from annotate.labels.models import Annotation, Assignment, Question
+from tests.browsers import in_both_browsers
 from tests.factories import CONCEPTS, concept, make_item, make_member, make_project, make_suggestion
 from tests.workbench.desk import (
     argument_worker,
@@ -30,6 +31,7 @@ def test_each_of_the_five_concepts_takes_one_key(page_as):
     expect(page.get_by_text("Nothing is waiting for you")).to_be_visible()
 
 
+@in_both_browsers
 def test_any_other_concept_takes_a_short_search_and_enter(page_as):
     member = argument_worker(items=5)
     add_concept(member.project, "Educación cívica", topic="Valores")
@@ -77,6 +79,7 @@ def test_an_open_concept_is_mapped_proposed_or_unclassifiable(page_as):
     ]
 
 
+@in_both_browsers
 def test_the_page_steps_through_concept_mode_and_normalisation(page_as):
     member = argument_worker(items=0, tasks=["concept", "mode", "normalisation"])
     item = make_item(member.project, "El Estado debe garantizar salud para todos")

@@ -2,6 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 from annotate.labels.models import Annotation, Assignment
+from tests.browsers import in_both_browsers
 from tests.factories import make_item, make_member, make_project
 from tests.workbench.desk import (
     CLAIM,
@@ -74,6 +75,7 @@ def test_retyping_takes_one_key_and_so_does_moving_an_edge_by_a_word(page):
     assert Annotation.objects.get().accepted_suggestion is False
 
 
+@in_both_browsers
 def test_keys_accept_delete_and_add_spans_and_every_step_undoes(page):
     def states():
         return page.locator("mark").evaluate_all("all => all.map(mark => mark.dataset.state)")
@@ -149,6 +151,7 @@ def test_a_span_splits_at_its_first_clause_and_joins_again(page):
     assert marks(page)[3:] == [(LAST, "Premise")]
 
 
+@in_both_browsers
 def test_an_essay_is_corrected_by_mouse_alone(page):
     def click(name):
         page.locator(".toolbar").get_by_role("button", name=name).click()
@@ -183,6 +186,7 @@ def test_an_essay_is_corrected_by_mouse_alone(page):
     ]
 
 
+@in_both_browsers
 def test_a_selection_is_stored_exactly_over_emoji_double_spaces_and_line_breaks(page_as):
     project = make_project("essays")
     text = "Título 🌳\n\nWe 👩‍👩‍👧 love 𝒳 trees  and  shade. "

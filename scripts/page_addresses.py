@@ -55,7 +55,9 @@ def use_every_part() -> None:
         uploaded_files.request_preview(uploaded_files.upload(project, [file], by=boss))
         if project.has_essays:  # Training would take many minutes.
             Job.objects.filter(project_id=project.pk, kind="retrain").delete()
-            project.training_plans.update_or_create({"as_labels_grow": False}, task=STRUCTURE.name)
+            project.training_plans.update_or_create(
+                task=STRUCTURE.name, defaults={"as_labels_grow": False}
+            )
     _add_uncoded_project(boss, person)
 
 

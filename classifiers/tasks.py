@@ -55,8 +55,8 @@ def train(
     choices = _checked_choices(task, choices)
     if name == "no-labels":
         examples = dev = ()
-    examples = _usable(task, examples, catalogue, choices, run.notes, "training examples")
-    dev = _usable(task, dev, catalogue, choices, run.notes, "examples for comparing models")
+    examples = _usable(task, examples, catalogue, choices, run.notes, "training")
+    dev = _usable(task, dev, catalogue, choices, run.notes, "dev")
     if task != "open_concept" or not _builds_on(name, concept_model):
         concept_model = None
     if not (examples or concept_model or name in _NEED_NO_LABELS):
@@ -155,8 +155,9 @@ def _usable(
             usable.append(example)
         else:
             retired += 1
+    named = "examples for comparing models" if kind == "dev" else "training examples"
     if placeholders:
-        notes.append(f"Non-answers left out of the {kind}: {placeholders}.")
+        notes.append(f"Non-answers left out of the {named}: {placeholders}.")
     if retired:
-        notes.append(f"Left out of the {kind}, as not in the concept list: {retired}.")
+        notes.append(f"Left out of the {named}, as not in the concept list: {retired}.")
     return usable

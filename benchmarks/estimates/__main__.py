@@ -31,15 +31,16 @@ def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.estimates", description=__doc__)
     parser.add_argument("sections", nargs="*", help=f"of {', '.join(SECTIONS)}; all by default")
     parser.add_argument("--draws", type=int, default=200, help="of the sample")
+    parser.add_argument("--seed", type=int, default=0, help="chooses the labels that train")
     parser.add_argument("--keep", type=Path, help="a folder for the models' answers, between runs")
     given = parser.parse_args()
     if unknown := set(given.sections) - set(SECTIONS):
         parser.error(f"no such section: {', '.join(sorted(unknown))}")
-    chile = cache(partial(worlds.chile, given.keep))
+    chile = cache(partial(worlds.chile, given.keep, given.seed))
     sections = {
         "chile": lambda: shares(chile(), given.draws, 1.6),
         "machine": lambda: machine_labels(chile(), given.draws),
-        "nhs": lambda: shares(worlds.nhs(given.keep), given.draws, None),
+        "nhs": lambda: shares(worlds.nhs(given.keep, given.seed), given.draws, None),
         "ppi": lambda: beside_ppi_python(chile()),
         "product": whole_product,
     }

@@ -31,7 +31,7 @@ class World:
     right: np.ndarray
 
 
-def chile(kept: Path | None) -> World:
+def chile(kept: Path | None, seed: int) -> World:
     def make() -> dict[str, np.ndarray]:
         listed = rows_of("chile/concepts.csv")
         examples = [
@@ -39,13 +39,13 @@ def chile(kept: Path | None) -> World:
             for row in rows_of("chile/train.csv.gz")
         ]
         return _taught(
-            "concept", "es", [Concept(c["topic"], c["concept"]) for c in listed], examples
+            "concept", "es", [Concept(c["topic"], c["concept"]) for c in listed], examples, seed
         )
 
-    return _world(make, kept and kept / "chile.npz")
+    return _world(make, kept and kept / f"chile-{seed}.npz")
 
 
-def nhs(kept: Path | None) -> World:
+def nhs(kept: Path | None, seed: int) -> World:
     def make() -> dict[str, np.ndarray]:
         concepts = [Concept("", row["concept"]) for row in rows_of("themes/nhs-concepts.csv")]
         examples = [
@@ -56,9 +56,9 @@ def nhs(kept: Path | None) -> World:
             for split in ("train", "dev", "test")
             for row in rows_of(f"themes/nhs-{split}.csv.gz")
         ]
-        return _taught(classifiers.SET_TASK, "en", concepts, examples)
+        return _taught(classifiers.SET_TASK, "en", concepts, examples, seed)
 
-    return _world(make, kept and kept / "nhs.npz")
+    return _world(make, kept and kept / f"nhs-{seed}.npz")
 
 
 def _world(make: Callable[[], dict[str, np.ndarray]], path: Path | None) -> World:
@@ -78,10 +78,10 @@ def _world(make: Callable[[], dict[str, np.ndarray]], path: Path | None) -> Worl
 
 
 def _taught(
-    task: str, language: str, concepts: Sequence[Concept], examples: Sequence[Example]
+    task: str, language: str, concepts: Sequence[Concept], examples: Sequence[Example], seed: int
 ) -> dict[str, np.ndarray]:
     """The default recipe, as `retrain` calls it, and the five best concepts, as a project has."""
-    order = np.random.default_rng(0).permutation(len(examples))
+    order = np.random.default_rng(seed).permutation(len(examples))
     model = classifiers.train(
         task,
         examples=[examples[row] for row in order[:_TRAIN]],

@@ -25,8 +25,8 @@ _MOST_CELLS = 1_200_000  # arguments by concepts, at once
 class ConceptRanker:
     """What was learned about `learned`, applied to whatever the concept list is now.
 
-    `examples`, `likeness_weight` and `guessed`, the unlabelled arguments that it learned from,
-    have one value for each learned concept.
+    `examples`, `likeness_weight`, `trust` and `guessed`, the unlabelled arguments that it learned
+    from, have one value for each learned concept.
     """
 
     learned: list[ConceptKey]
@@ -36,6 +36,7 @@ class ConceptRanker:
     likeness_weight: np.ndarray
     guessed: np.ndarray | None = None
     sharpness: Sharpness = field(default_factory=Sharpness)
+    trust: np.ndarray | None = None
 
     def predict(
         self, arguments: Sequence[Argument], catalogue: Catalogue, top: int, explain: bool
@@ -69,11 +70,20 @@ class ConceptRanker:
         alive = np.append(allowed, np.zeros((len(allowed), 1), bool), axis=1)[:, successors]
         scores = catalogue.pool(self.blend.score(tokens, alive), successors, fill=0)
         if not (weight.any() or lacking.any()):
-            return self.sharpness.probabilities(scores, allowed)
+            return self._calibrated(scores, allowed, successors)
         likeness = self.likeness.score(tokens, catalogue.concepts)
         by_name = probabilities(_NAMES_ALONE * likeness, allowed) * lacking
-        learned = self.sharpness.probabilities(scores + weight * likeness, allowed & known)
+        learned = self._calibrated(scores + weight * likeness, allowed & known, successors)
         return by_name + (1 - by_name.sum(axis=1, keepdims=True)).clip(0) * learned
+
+    def _calibrated(
+        self, scores: np.ndarray, allowed: np.ndarray, successors: np.ndarray
+    ) -> np.ndarray:
+        if self.trust is not None and scores.size:
+            trust, alive = np.ones(scores.shape[1], dtype=np.float32), successors >= 0
+            trust[successors[alive]] = self.trust[alive]
+            scores = scores * trust[np.where(allowed, scores, -np.inf).argmax(axis=1), np.newaxis]
+        return self.sharpness.probabilities(scores, allowed)
 
     def word_scores(self, tokens: Tokens, catalogue: Catalogue) -> np.ndarray:
         successors = catalogue.successors(self.learned)

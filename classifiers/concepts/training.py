@@ -124,15 +124,19 @@ def train_concepts(
     sharpness = Sharpness.fit([topic.judged for topic in topics])
     parts: list[Part] = []
     by_name, by_networks, guessed = np.zeros((3, len(catalogue)), dtype=np.float32)
+    trust = np.ones(len(catalogue), dtype=np.float32)
     for columns, fitted in zip(groups, topics, strict=True):
         parts += [Part(scorer, columns, weight) for scorer, weight in fitted.scorers]
         by_name[columns] = fitted.weights["likeness"]
         by_networks[columns] = fitted.weights.get("networks", 0)
         guessed[columns] = fitted.guessed
+        trust[columns] = sharpness.trust(*fitted.judged)
     everything = np.arange(len(catalogue))
     parts += [Part(network, everything, by_networks / len(networks)) for network in networks]
     blend = Blend(parts, len(catalogue))
-    return ConceptRanker(catalogue.keys, counts, blend, likeness, by_name, guessed, sharpness)
+    return ConceptRanker(
+        catalogue.keys, counts, blend, likeness, by_name, guessed, sharpness, trust
+    )
 
 
 def _fit_networks(

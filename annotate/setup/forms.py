@@ -30,7 +30,7 @@ class NewProjectForm(forms.ModelForm):
         choices=first_schemes,
         initial=next(iter(SCHEMES)),
         required=False,
-        help_text=_("You can change it at any time, in the settings."),
+        help_text=_("You can change it at any time."),
     )
     scheme_file = SchemeFileField(label=_("Scheme file"), required=False)
     field_order = ["name", "kind", "scheme", "scheme_file"]

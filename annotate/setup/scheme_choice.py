@@ -27,7 +27,7 @@ def presets() -> list[tuple[str, str]]:
 
 
 def first_schemes() -> list[tuple[str, str]]:
-    from_data = _described(_("From my data"), _("The types that your annotated files bring"))
+    from_data = _described(_("My own"), _("Add the types yourself, or let your files bring them"))
     from_file = _described(_("From a scheme file"), _("As another project downloads it"))
     return [*presets(), (FROM_DATA, from_data), (FILE, from_file)]
 

@@ -240,7 +240,7 @@ def test_the_pages_pass_axe(project, page_as):
         assert_accessible(page)
     page.goto(reverse("projects:create"))
     page.get_by_text("Or start with an empty project").click()
-    assert not page.get_by_label("From my data").is_visible()
+    assert not page.get_by_label("My own").is_visible()
     page.get_by_label("Essays:").check()
     page.get_by_label("From a scheme file").check()
     assert page.get_by_label("Scheme file", exact=True).is_visible()

@@ -1,9 +1,10 @@
-"""Photograph the annotators' pages, in a throwaway installation with the model-written sample."""
+"""Make the docs' pictures, in a throwaway installation with the model-written samples."""
 
 import argparse
 from collections.abc import Iterator
 from pathlib import Path
 
+import pypdfium2
 from playwright.sync_api import Page
 
 from benchmarks.servers.annotator import logins_in
@@ -12,7 +13,7 @@ from benchmarks.servers.browser import chromium, logged_in
 from benchmarks.servers.processes import scratch_folder
 from scripts.every_page import photograph_every_page
 
-ESSAYS, ARGUMENTS = "/projects/sample-essays/work/", "/projects/sample-arguments/work/"
+ESSAYS, ARGUMENTS = "/projects/sample-essays/work/", "/projects/sample-consultation/work/"
 # For `arguendo shell`: an annotator some way into their day, so that the home page has its parts.
 A_MORNINGS_WORK = """
 from decimal import Decimal
@@ -29,7 +30,7 @@ from annotate.quality.pay.statements import set_rate
 
 person, boss = User.objects.create(username="annotator"), User.objects.create(username="manager")
 add_member(project_named("sample-essays"), person, "annotator")
-project = project_named("sample-arguments")
+project = project_named("sample-consultation")
 member, manager = add_member(project, person, "annotator"), add_member(project, boss, "manager")
 set_rate(project, Decimal("0.05"), "USD", by=boss)
 for number in range(7):
@@ -38,15 +39,16 @@ for number in range(7):
     if number < 4:
         reason = "" if number else "Right: choose by what the argument asks for."
         give_verdict(work, "approved", by=manager, reason=reason)
-question = ask(work, "Two concepts fit. Which do I choose?")
-answer_question(question, "The one that the text says most about.", by=boss)
-client = Client()
-client.force_login(person, "django.contrib.auth.backends.ModelBackend")
-print("login", client.cookies["sessionid"].value)
+question = ask(work, "Is a passing mention enough for a concept?")
+answer_question(question, "No. Code what the answer asks for.", by=boss)
+for each in (person, boss):
+    client = Client()
+    client.force_login(each, "django.contrib.auth.backends.ModelBackend")
+    print("login", client.cookies["sessionid"].value)
 """
 
 
-def scenes(page: Page) -> Iterator[str]:
+def annotators_scenes(page: Page) -> Iterator[str]:
     """Bring the page to each scene in turn, and yield its name."""
     page.goto(f"{ESSAYS}label/")
     for key in ("Space", "Space", "Space"):
@@ -64,6 +66,22 @@ def scenes(page: Page) -> Iterator[str]:
     page.locator("tbody a").first.click()
     page.wait_for_load_state()
     yield "batch"
+
+
+def managers_scenes(page: Page) -> Iterator[str]:
+    page.goto("/projects/sample-consultation/overview/results/")
+    yield "results"
+
+
+def photograph_report(site: Arguendo, language: str, out: Path) -> None:
+    """Its first page, as LibreOffice lays it out."""
+    report = site.folder / "report.docx"
+    site.command("report", "sample-consultation", "--out", report, "--language", language)
+    profile = f"-env:UserInstallation={site.folder.as_uri()}/office"
+    site.run("soffice", profile, "--convert-to", "pdf", "--outdir", site.folder, report)
+    first_page = pypdfium2.PdfDocument(report.with_suffix(".pdf"))[0]
+    first_page.render(scale=1.5).to_pil().save(out / "report.png")
+    print(out / "report.png")
 
 
 def main() -> None:
@@ -85,21 +103,24 @@ def main() -> None:
             photograph_every_page(site, browser, options.out, options.language, options.every_page)
             return
         site.command("migrate")
-        site.command("load_sample", "sample-essays", "sample-arguments")
-        site.command("retrain", "sample-arguments")
+        site.command("load_sample", "sample-essays")
+        site.command("load_sample", "sample-consultation", "--train")
         site.command("shell", "-c", A_MORNINGS_WORK)
         site.serve("--no-worker")
-        page = logged_in(
-            browser,
-            site.url,
-            logins_in(site.log.read_text())[-1],
-            viewport={"width": 1360, "height": 860},
-            color_scheme=options.theme,
-            locale=options.language,
-        )
-        for name in scenes(page):
-            page.screenshot(path=options.out / f"{name}.png")
-            print(options.out / f"{name}.png")
+        logins = logins_in(site.log.read_text())
+        for login, scenes in zip(logins, (annotators_scenes, managers_scenes), strict=True):
+            page = logged_in(
+                browser,
+                site.url,
+                login,
+                viewport={"width": 1360, "height": 860},
+                color_scheme=options.theme,
+                locale=options.language,
+            )
+            for name in scenes(page):
+                page.screenshot(path=options.out / f"{name}.png")
+                print(options.out / f"{name}.png")
+        photograph_report(site, options.language, options.out)
 
 
 if __name__ == "__main__":

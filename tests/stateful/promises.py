@@ -1,4 +1,4 @@
-"""What must hold after every step. The rules for final labels are those of the manager's guide."""
+"""What must hold after every step. The rules for final labels are those of docs/managers.md."""
 
 from collections import Counter, defaultdict
 from contextlib import contextmanager

@@ -22,6 +22,8 @@ _QUOTES = "\"'”’»)」』）】》"
 _SENTENCE_MARKS = frozenset(_STOPS)
 _CLOSERS = frozenset(_STOPS + _QUOTES)
 _ABBREVIATIONS = frozenset({"mr", "mrs", "ms", "dr", "dra", "sr", "sra", "prof", "vs", "ej", "ee"})
+# As in "p < .05". After a word or a bracket, the digit is a footnote or opens a sentence.
+_BARE_DECIMAL = re.compile(rf"(?<![\w%\]{_STOPS}{_QUOTES}])\.\d")
 _FIRST_LINE = re.compile(r"\s*+(.{0,249}[^\s.,;:。۔।，،])([^\S\n]*\n\s*+)(\S)")
 _TO_BLANK_LINE = re.compile(r"\S.*(?:\n[^\S\n]*\S.*)*")
 _TO_CLOSED_LINE = re.compile(rf"""\S.*?(?:[{_STOPS}:][{_QUOTES}]*(?=[^\S\n]*\n)|\Z)""", re.DOTALL)
@@ -66,7 +68,8 @@ def split_sentences(text: str, words: Sequence[Offsets]) -> list[range]:
             mark = word
             previous = text[slice(*words[index - 1])] if index else ""
             initial = len(previous) == 1 and previous.isalpha()
-            closing = word != "." or not (initial or previous.lower() in _ABBREVIATIONS)
+            shortens = initial or previous.lower() in _ABBREVIATIONS
+            closing = word != "." or not (shortens or _BARE_DECIMAL.match(text, start))
     if first < len(words):
         sentences.append(range(first, len(words)))
     return sentences

@@ -13,6 +13,7 @@ def words_of(text):
         ["渡轮应该夜航。", "他说：「为什么？」", "iPhone 很贵！"],
         ["هل تعمل العبّارات ليلاً؟", "لا، ليس بعد."],
         ["नाव रात में चले।", "यह ज़रूरी है।"],
+        ["Pain fell (P =.02; .001 < P < .01).", "It is known.", "12 more agree."],
     ],
 )
 def test_sentences_end_at_each_scripts_marks(sentences):

@@ -26,6 +26,7 @@ TINY = REDUCED | {
     "epochs": 2,
     "encoder_learning_rate": 5e-4,
 }
+SHALLOW = REDUCED | {"layers": 2, "tuned_layers": 2, "epochs": 2}
 TARGER = {"encoder": SMALL_ENCODER, "epochs": 6, "learning_rate": 3e-3}
 # To compare with the published figures.
 PAPERS_POINTER = {"claim_within": "paragraph", "claim_abstains": False}
@@ -128,6 +129,20 @@ def paper(bench: Bench) -> Iterator[Figure]:
     yield from training_time("paper", seconds)
 
 
+def fusion(bench: Bench) -> Iterator[Figure]:
+    """With no bar, the same claim pointer names a claim in every paragraph, as the paper's does."""
+    miner, seconds = bench.trained("paper", SHALLOW)
+    chosen = miner.learned["least_claim_chance"]
+    yield Figure("paper: least chance of a claim", chosen)
+    for pointer, least in (("abstaining", chosen), ("never abstaining", 0.0)):
+        miner.learned["least_claim_chance"] = least
+        for stage, predict in (("before", miner.before_fusion), ("after", miner.predict)):
+            name = f"{pointer}, {stage} fusion"
+            scores = bench.score("test", predict(bench.splits["test"]), name)
+            yield from f_scores(f"{name}, test", scores)
+    yield from training_time("paper", seconds)
+
+
 def baselines(bench: Bench) -> Iterator[Figure]:
     options = _tuned(bench)
     # As in the paper, BERT-CRF on essays is the very model that finds the premises.
@@ -162,7 +177,7 @@ def _tuned(bench: Bench) -> dict[str, Any]:
 
 SECTIONS: dict[str, Callable[[Bench], Iterator[Figure]]] = {
     section.__name__: section
-    for section in (rules, default, curve, speed, int8, dropout, paper, baselines)
+    for section in (rules, default, curve, speed, int8, dropout, paper, fusion, baselines)
 }
 
 

@@ -20,6 +20,15 @@ MANAGE = [sys.executable, str(ROOT / "manage.py")]
 SLUG = "chile"
 ALL_ROWS = 131_462
 EARLIER_ANNOTATORS = 8
+# A worker would otherwise train in the background of whatever is being timed.
+RETRAIN_ONLY_ON_REQUEST = """
+from annotate.corpus.models import Project
+from annotate.learning.plans import schedule
+from annotate.learning.suggesters.registry import trainable_tasks
+for project in Project.objects.all():
+    for task in trainable_tasks(project):
+        schedule(project, task, as_labels_grow=False)
+"""
 
 
 def write_arguments(path: Path, rows: int, *, half_done: bool = False) -> Path:
@@ -94,10 +103,12 @@ class Arguendo(Programs):
             self.command("backup", backup)
 
     def serve(self, *options: str) -> None:
-        port = free_port()
+        port, has_worker = free_port(), "--no-worker" not in options
+        if has_worker:
+            self.command("shell", "-c", RETRAIN_ONLY_ON_REQUEST)
         self.start(*MANAGE, "serve", f"--port={port}", *options)
         self.url = self.await_port(port)
-        if "--no-worker" not in options:
+        if has_worker:
             self.wait_until(lambda: not self.active_jobs(), "The jobs did not end")
 
     def active_jobs(self) -> list[tuple[str, str]]:

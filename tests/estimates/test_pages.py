@@ -115,7 +115,9 @@ def test_the_api_does_the_same_for_a_large_project(scene, client, monkeypatch):
     call("post", "machine-runs/", 202, precision=0.9)
     (run,) = call("get", "machine-runs/")["results"]
     assert run["tally"]["standing"] == offer["levels"][3]["items"] > 0
-    call("delete", f"machine-labels/{call('get', 'machine-labels/')['results'][0]['id']}/", 204)
+    label = call("get", "machine-labels/")["results"][0]
+    assert label["calibrated"] is False
+    call("delete", f"machine-labels/{label['id']}/", 204)
     tally = call("post", f"machine-runs/{run['id']}/spot-check/", size=3)["tally"]
     assert (tally["overruled"], tally["checked"]) == (1, 3)
     call("post", f"machine-runs/{run['id']}/undo/", 202)

@@ -187,13 +187,16 @@ class MachineRuns(ProjectRoute):
 
 class MachineLabelSerializer(serializers.ModelSerializer):
     answer = AnswerField()
-    confidence = serializers.FloatField(
-        help_text="The model's score, which only ranks. What labels back is the run's precision."
+    confidence = serializers.FloatField(help_text="The model's score, which only ranks.")
+    calibrated = serializers.BooleanField(
+        default=False,
+        read_only=True,
+        help_text="Always false: labels back the run's precision, and no single score.",
     )
 
     class Meta:
         model = MachineLabel
-        fields = ["id", "run", "item", "task", "answer", "confidence"]
+        fields = ["id", "run", "item", "task", "answer", "confidence", "calibrated"]
 
 
 class MachineLabelFilter(serializers.Serializer):

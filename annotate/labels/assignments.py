@@ -106,6 +106,21 @@ def _questions(item: Item, tasks: list[str], *, with_suggestions: bool) -> dict[
     return {"tasks": tasks, "left_out": left_out, "shown": shown}
 
 
+def late_suggestions(assignment: Assignment) -> dict[str, Any]:
+    """Those made since the item was opened without them, unless work on it has begun."""
+    lacking = [task for task in assignment.tasks if task not in assignment.shown]
+    is_untouched = assignment.state == State.OPEN and not assignment.draft
+    if not (lacking and is_untouched and assignment.purpose == Purpose.WORK):
+        return {}
+    return dict(_questions(assignment.item, lacking, with_suggestions=True)["shown"])
+
+
+def add_late_suggestions(assignment: Assignment) -> None:
+    untouched = Assignment.objects.filter(pk=assignment.pk, state=State.OPEN, draft__isnull=True)
+    if (late := late_suggestions(assignment)) and untouched.update(shown=assignment.shown | late):
+        assignment.shown |= late
+
+
 def _open(assignment: Assignment, item: Item, person: User, **fields: Any) -> Assignment:
     assignment.item, assignment.project, assignment.person = item, item.project, person
     assignment.state = State.OPEN

@@ -8,7 +8,7 @@ from django.db.models import Q, QuerySet
 
 from annotate.corpus.models import Item, Membership
 from annotate.corpus.models.items import POOL_ORDERS as ORDERS
-from annotate.labels.assignments import release, release_abandoned, take_seat
+from annotate.labels.assignments import add_late_suggestions, release, release_abandoned, take_seat
 from annotate.labels.locks import items_to_lock, lock_item, share_project
 from annotate.labels.models import Assignment
 from annotate.quality.people.eligibility import available_to, new_to, reserved_for, seen_by
@@ -23,6 +23,7 @@ def next_assignment(membership: Membership) -> Assignment | None:
     """The item that the person has in hand, or else a new one; None when none is left."""
     if assignment := in_hand(membership):
         if assignment.tasks:
+            add_late_suggestions(assignment)
             return assignment
         release(Assignment.objects.filter(pk=assignment.pk))  # Release 0.1.0 could give these.
     try:

@@ -55,7 +55,9 @@ def label(request: HttpRequest, membership: Membership) -> HttpResponse:
 
 @_page
 def revisit(request: HttpRequest, membership: Membership, pk: int) -> HttpResponse:
-    return _show(request, membership, _own(membership, pk))
+    assignment = _own(membership, pk)
+    assignments.add_late_suggestions(assignment)
+    return _show(request, membership, assignment)
 
 
 @_page
@@ -152,8 +154,10 @@ def report(request: HttpRequest, membership: Membership, pk: int) -> HttpRespons
 
 @_page
 def wording(request: HttpRequest, membership: Membership, pk: int) -> HttpResponse:
-    """An open page asks now and then, since a passage may have been masked."""
-    return JsonResponse({"wording": _wording_of(_own(membership, pk).item)})
+    """An open page asks now and then, since a passage may have been masked or suggestions made."""
+    assignment = _own(membership, pk)
+    has_more = bool(assignments.late_suggestions(assignment))
+    return JsonResponse({"wording": _wording_of(assignment.item), "suggested": has_more})
 
 
 def _wording_of(item: Item) -> str:

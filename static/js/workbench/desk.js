@@ -9,6 +9,7 @@ import { report } from "./status.js";
 
 const FLAGS = ["question", "report"];
 const WORDING_MS = 30_000;
+const SUGGESTIONS_MS = 2000;
 const desk = document.getElementById("desk");
 const on = (type, listener) => desk.addEventListener(type, listener);
 const itemForm = () => document.getElementById("item");
@@ -130,15 +131,16 @@ async function fetchNext() {
   if (failure?.mayPass) retrying = setTimeout(fetchNext, RETRY_MS);
 }
 
-// A passage may have been masked since the item was opened. It is shown anew once no work is unsaved.
+// A passage may have been masked, or suggestions made. The item is shown anew once no work is unsaved.
 async function checkWording() {
   const form = itemForm();
   if (!form || document.hidden) return;
   const { address, wording } = form.dataset;
   const now = await fetch(`${address}wording/`).then((response) => response.json()).catch(() => ({}));
   const isBusy = awaited || draft?.isUnsaved || desk.inert || desk.querySelector("dialog[open]");
-  if (isBusy || !form.isConnected || [undefined, wording].includes(now.wording)) return;
-  goTo(address);
+  const isWelcome = now.suggested && !form.querySelector("[type=search]")?.value && getSelection().isCollapsed;
+  if (isBusy || !form.isConnected) return;
+  if (isWelcome || ![undefined, wording].includes(now.wording)) goTo(address);
 }
 
 // What waits in the outbox is as good as submitted.
@@ -210,6 +212,9 @@ addEventListener("online", () => draft?.save());
 addEventListener("focus", () => draft?.save());
 addEventListener("focus", checkWording);
 setInterval(checkWording, WORDING_MS);
+// Work often starts a moment before the first suggestions are made.
+const awaiting = setInterval(() => desk.querySelector("[data-awaited]") && checkWording(), SUGGESTIONS_MS);
+setTimeout(clearInterval, 2 * WORDING_MS, awaiting);
 document.addEventListener("selectionchange", () => {
   const [selected, field] = [getSelection(), document.getElementById("passage")];
   if (field && !selected.isCollapsed && itemForm()?.contains(selected.anchorNode)) field.value = selected;

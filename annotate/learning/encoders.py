@@ -3,10 +3,14 @@
 import os
 
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from annotate.corpus.models import Project
 
 NONE = "none"
+MISSING = gettext_noop(
+    "The encoder %(name)s is not on disk, so words are compared by their spelling alone."
+)
 _VARIABLES = {"essays": "ARGUENDO_ESSAY_ENCODER", "arguments": "ARGUENDO_ARGUMENT_ENCODER"}
 
 
@@ -20,6 +24,4 @@ def is_none(name: str | None) -> bool:
 
 
 def missing_note(name: str) -> str:
-    return _(
-        "The encoder %(name)s is not on disk, so words are compared by their spelling alone."
-    ) % {"name": name}
+    return _(MISSING) % {"name": name}

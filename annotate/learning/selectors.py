@@ -20,6 +20,7 @@ from annotate.learning.plans import labels_awaited, plan_of
 from annotate.learning.project_jobs import job_key
 from annotate.learning.scoring import Scoring, scoring_of
 from annotate.learning.suggesters.registry import recipes_of, suggester_class
+from annotate.learning.training.backing import are_hard_cases
 from annotate.learning.versions.records import versions_of
 from annotate.learning.versions.track_record import track_record
 
@@ -79,6 +80,9 @@ class TaskOverview:
         self.record = track_record([row.version for row in self.rows])
         self.older_rows = [r for r in self.rows[_VERSIONS_LISTED:] if not r.version.is_current]
         self.recent_rows = [row for row in self.rows if row not in self.older_rows]
+        self.has_hard_cases = are_hard_cases(project, task.name)
+        leading = versions_of(project, task.name).filter(is_leading=True)
+        self.is_led_by_language_model = leading.exists()
         self.plan = plan_of(project, task.name)
         self.labels_awaited = labels_awaited(self.plan)
         self.last_run = last_job(project, "retrain", key=job_key(project, "retrain", task.name))

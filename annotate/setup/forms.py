@@ -181,6 +181,10 @@ class WorkflowForm(forms.ModelForm):
                 "With two or more you can measure agreement. Raising it reopens the items that "
                 "annotators have finished; their final labels stand until someone disagrees."
             ),
+            "queue_order": _(
+                "Labels made in the order of uncertainty are all hard cases, so they bring no "
+                "percentages and no batches."
+            ),
             "resolution": _(
                 "Voting needs three or more answers. Dawid-Skene weighs each by its author's "
                 "record. Ties and close calls still go to a third person."

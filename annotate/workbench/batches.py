@@ -67,8 +67,7 @@ def written_task(project: Project) -> Task | None:
 
 def unsuggested_task(project: Project) -> Task | None:
     """A further choice that no model suggests yet, such as a new question. It rules out batches."""
-    leading = {task.name for task in _leading_tasks(project)}
-    further = (t for t in tasks_in_use(project) if t.is_categorical and t.name not in leading)
+    further = _further_tasks(project)
     made = Suggestion.objects.filter(item__project=project)
     return next((task for task in further if not made.filter(task=task.name).exists()), None)
 
@@ -79,7 +78,7 @@ def unbacked_task(project: Project) -> Task | None:
     names, leading = set(backed.values_list("task", flat=True)), _leading_tasks(project)
     # An argument has one leading task and all the others.
     needed = [] if any(task.name in names for task in leading) else leading[:1]
-    needed += [t for t in tasks_in_use(project) if t.is_categorical and t not in leading]
+    needed += _further_tasks(project)
     return next((task for task in needed if task.name not in names), None)
 
 
@@ -186,6 +185,11 @@ def _leading_tasks(project: Project) -> list[Task]:
     """Those by whose answer arguments are grouped: the concept, or else the first choice."""
     choices = [task for task in tasks_in_use(project) if task.is_categorical]
     return [task for task in choices if task.names_concept] or choices[:1]
+
+
+def _further_tasks(project: Project) -> list[Task]:
+    leading = {task.name for task in _leading_tasks(project)}
+    return [t for t in tasks_in_use(project) if t.is_categorical and t.name not in leading]
 
 
 def _confident(membership: Membership, least: float) -> QuerySet[Suggestion]:

@@ -4,6 +4,7 @@ import html
 import random
 from importlib import import_module
 
+import lxml.html
 import pytest
 from django.apps import apps
 from django.urls import reverse
@@ -20,7 +21,7 @@ from annotate.learning.training.hit_rates import hit_rates
 from annotate.learning.versions.track_record import track_record
 from annotate.workbench import batches
 from annotate.workbench.queue import next_assignment
-from tests.factories import make_member, make_project, run_jobs
+from tests.factories import concept, label_next, make_member, make_project, run_jobs
 from tests.learning.scenes import add, arguments, command, predictions, trained_project, write
 
 
@@ -37,6 +38,8 @@ def test_percentages_and_batches_wait_for_enough_of_the_projects_own_labels(clie
         (record,) = predictions(project, new)
         assert record["concepts"][0]["score"] > 0.5
         backed = next_assignment(member).shown["concept"]["calibrated"]
+        listing = client_as(member).get(reverse("labelling:groups", args=[project.slug])).text
+        assert ("Confidence of at least" in listing) == backed
         assert ('"score"' in html.unescape(desk)) == record["calibrated"] == backed
         return record["calibrated_scores"], groups
 
@@ -46,7 +49,7 @@ def test_percentages_and_batches_wait_for_enough_of_the_projects_own_labels(clie
         assert said in page
 
     # The new version only ties, so it is the one in use that these labels come to back.
-    add(project, arguments(25, "dev"))
+    add(project, arguments(12, "dev") + arguments(12, "test"))
     assert "Kept the current model" in command("retrain", project.slug)
     keys, groups = seen(project)
     assert keys == ["concepts"] and len(groups) > 1
@@ -80,6 +83,46 @@ def test_spans_and_links_are_backed_each_by_their_own_record(origin, essays, lin
     labels = [{"spans": spans, "relations": [link] * (n % 2)} for n in range(essays)]
     tried = [(Example(Text("a b"), label), proposal) for label in labels]
     assert backing(scoring_of(Project(), TASKS["structure"]), origin, None, tried) == expected
+
+
+def test_the_test_split_makes_up_the_number_and_no_more():
+    def essays(count, right):
+        span = {"id": "T1", "start": 0, "end": 1, "label": "Premise"}
+        proposal = Proposal({"spans": [span | {"score": 0.97}], "relations": []}, 0.97)
+        return [(Example(Text("a"), {"spans": [span] * right, "relations": []}), proposal)] * count
+
+    def backed(dev, test):
+        scoring = scoring_of(Project(), TASKS["structure"])
+        return backing(scoring, "imported", None, dev, lambda: test).get("is_calibrated")
+
+    assert backed(essays(100, True), essays(99, True)) is None
+    assert backed(essays(100, True), essays(100, True)) is True
+    assert backed(essays(100, True), essays(100, False)) is False
+    assert backed(essays(200, False), essays(9000, True)) is False
+
+
+def test_labels_of_the_most_uncertain_items_back_nothing(client_as):
+    project = make_project(queue_order="uncertain")
+    add(project, arguments(1, "train", labelled=False) + arguments(1, "train")[:2])
+    member, scoring = make_member(project, "manager"), scoring_of(project, TASKS["concept"])
+    tried = [(Example(Text("a"), {"concept": 1}), Proposal({"concept": 1}, 0.99))] * 200
+    for is_backed in True, True, False:
+        label_next(member, concept=concept(project, "Respeto"))
+        assert backing(scoring, "imported", None, tried)["is_calibrated"] == is_backed
+    for page in "learning:models", "labelling:groups":
+        assert "hard cases" in client_as(member).get(reverse(page, args=[project.slug])).text
+
+
+def test_the_last_run_is_told_briefly_in_the_readers_language(client_as):
+    project = make_project()
+    add(project, [*arguments(2, "train"), *arguments(1, "train", text=".")])
+    client, url = client_as(make_member(project, "manager")), f"/projects/{project.slug}/models/"
+    for said in "versión 1", "desde la versión 1":
+        printed = command("retrain", project.slug)
+        page = lxml.html.fromstring(client.get(url, headers={"Accept-Language": "es"}).text)
+        notice = page.find(".//p[@data-outcome]").text_content()
+        assert said in notice and "version" not in notice and "Non-answers" not in notice
+        assert ("Non-answers left out" in printed) == (said == "versión 1")
 
 
 def test_an_upgrade_backs_only_the_versions_whose_recorded_error_was_small():

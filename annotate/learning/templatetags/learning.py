@@ -6,6 +6,7 @@ from django.template.defaultfilters import floatformat
 from annotate.labels.tasks import tasks_of
 from annotate.learning import erasure
 from annotate.learning.models import ModelVersion
+from annotate.learning.training.outcomes import in_words
 
 register = template.Library()
 register.simple_tag(erasure.models_that_read)
@@ -20,6 +21,20 @@ def models_with_erased_text(context: template.Context) -> dict[str, Any]:
 @register.filter
 def task_title(version: ModelVersion) -> str:
     return tasks_of(version.project)[version.task].title
+
+
+@register.filter
+def headline(result: dict[str, Any]) -> str:
+    """Of a job's `Outcome`."""
+    if sayings := result.get("sayings"):
+        return in_words(*sayings)
+    return sentences([result["message"], *result.get("notes", ())])
+
+
+@register.filter
+def sentences(notes: list[str]) -> str:
+    """A worker wrote them. Those that hold no figure can be put into the reader's language."""
+    return in_words(*((note, {}) for note in notes))
 
 
 @register.filter

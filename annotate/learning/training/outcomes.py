@@ -1,14 +1,20 @@
 """What a manager is told of a retraining or an imported model."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from django.db.models import F
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from annotate.learning.models import ModelVersion
 from annotate.learning.training.comparison import Division, Verdict
 from annotate.learning.versions.records import versions_of
 from modelling.progress import Progress, Steps
+
+# A message of the catalogue with its values. A worker can't know the language of those who read it.
+Saying = tuple[str, Mapping[str, object]]
+_WITHDRAWN = gettext_noop("It costs more edits than a blank page, so it suggests nothing.")
 
 
 @dataclass(frozen=True)
@@ -18,8 +24,8 @@ class Outcome:
     message: str
     version: int | None = None
     notes: list[str] = field(default_factory=list)
-    # The message without its scores, for a page that shows those in its own way.
-    headline: str = ""
+    # For the Models page, which shows scores in its own way and leaves details to the version's.
+    sayings: list[Saying] = field(default_factory=list)
 
 
 def stage(progress: Progress, start: float, end: float, title: str) -> Steps:
@@ -27,23 +33,32 @@ def stage(progress: Progress, start: float, end: float, title: str) -> Steps:
     return Steps(lambda share, step: progress(share, f"{title}: {step}".rstrip(": ")), start, end)
 
 
-def outcome_of(version: ModelVersion, verdict: Verdict, rival: ModelVersion) -> Outcome:
+def in_words(*sayings: Saying) -> str:
+    return " ".join(_(message) % values if values else _(message) for message, values in sayings)
+
+
+def outcome_of(
+    version: ModelVersion, verdict: Verdict, rival: ModelVersion, warnings: Sequence[Saying]
+) -> Outcome:
     if version.is_current:
-        opening = _("Promoted version %(number)d.")
+        opening = gettext_noop("Promoted version %(number)d.")
     elif verdict.is_better:
-        opening = _("Version %(number)d is unused: the model was changed while it trained.")
+        opening = gettext_noop(
+            "Version %(number)d is unused: the model was changed while it trained."
+        )
     elif not rival.is_current:
-        opening = _(
+        opening = gettext_noop(
             "Went back to the untrained suggestions (version 0): version %(number)d is not better."
         )
     else:
-        opening = _("Kept the current model: version %(number)d is not better.")
-    opening, warning = opening % {"number": version.number}, ""
+        opening = gettext_noop("Kept the current model: version %(number)d is not better.")
+    headline: list[Saying] = [(opening, {"number": version.number})]
+    message = f"{in_words(*headline)} {describe(verdict, rival)}"
     if version.is_current and version.is_withdrawn:
-        warning = " " + _("It costs more edits than a blank page, so it suggests nothing.")
-    message = f"{opening} {describe(verdict, rival)}{warning}"
+        headline.append((_WITHDRAWN, {}))
+        message += " " + _(_WITHDRAWN)
     state = "promoted" if version.is_current else "kept"
-    return Outcome(state, message, version.number, version.notes, opening + warning)
+    return Outcome(state, message, version.number, version.notes, [*headline, *warnings])
 
 
 def describe(verdict: Verdict, rival: ModelVersion) -> str:
@@ -59,17 +74,24 @@ def describe(verdict: Verdict, rival: ModelVersion) -> str:
     }
 
 
-def rollback_notes(current: ModelVersion) -> list[str]:
+def nothing_new(earlier: ModelVersion, current: ModelVersion) -> Outcome:
     later = versions_of(current.project, current.task).filter(number__gt=current.number)
     winners = later.exclude(file="").filter(promoted_at__isnull=False, score__gt=F("rival_score"))
-    note = _(
+    note = gettext_noop(
         "After the rollback, version %(current)d stays in use, though version %(better)d scored "
         "higher. To use that one again, choose it on the Models page."
     )
-    return [
-        note % {"current": current.number, "better": better.number}
+    notes: list[Saying] = [
+        (note, {"current": current.number, "better": better.number})
         for better in winners.order_by("-number")[:1]
     ]
+    opening: Saying = (
+        gettext_noop("Nothing new to learn since version %(number)d."),
+        {"number": earlier.number},
+    )
+    return Outcome(
+        "nothing_new", in_words(opening), None, [*map(in_words, notes)], [opening, *notes]
+    )
 
 
 def division_notes(division: Division, in_dev: int) -> list[str]:

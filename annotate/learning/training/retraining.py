@@ -5,11 +5,13 @@ import time
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import timedelta
+from functools import partial
 from typing import Any
 
 from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 import classifiers
 from annotate.corpus.masks import has_lost_words
@@ -24,14 +26,17 @@ from annotate.learning.models import ModelVersion
 from annotate.learning.suggesters.contract import Learner, Lesson
 from annotate.learning.suggestions.current import Predictor, Suggesters
 from annotate.learning.training import outcomes
-from annotate.learning.training.backing import backing
+from annotate.learning.training.backing import Tried, backing
 from annotate.learning.training.comparison import Verdict, compare, divide, having, sample, without
-from annotate.learning.training.outcomes import Outcome, stage
+from annotate.learning.training.outcomes import Outcome, Saying, in_words, stage
 from annotate.learning.versions import store
 from annotate.learning.versions.records import add_version, make_current, version_zero, versions_of
 from modelling.progress import Progress, Steps
 
 Split = Item.Split
+_DAMAGED = gettext_noop(
+    "Version %(number)d is damaged, so the untrained suggestions stood in for it."
+)
 
 
 def retrain(
@@ -57,8 +62,7 @@ def retrain(
     if learner and learner.encoder == "needed" and encoders.is_none(options.get("encoder")):
         return Outcome("not_trained", _("Not trained: an essay model needs an encoder."))
     if not (force or from_scratch) and (earlier := training.done_before(is_chosen)):
-        message = _("Nothing new to learn since version %(number)d.") % {"number": earlier.number}
-        return Outcome("nothing_new", message, notes=outcomes.rollback_notes(training.current))
+        return outcomes.nothing_new(earlier, training.current)
     try:
         return training.run(run, from_scratch=from_scratch)
     except (Cancelled, Refusal):
@@ -76,7 +80,7 @@ class Training:
         self, project: Project, task: str, recipe: str, options: dict[str, str], progress: Progress
     ) -> None:
         self.project, self.task, self.recipe, self.options = project, task, recipe, options
-        self.progress, self.notes = progress, list[str]()
+        self.progress, self.notes, self.warnings = progress, list[str](), list[Saying]()
         self._began = time.monotonic()
         self.suggesters = Suggesters(project, Steps(progress, 0.02, 0.1))
         self.scoring, self.current = self.suggesters.scorings[task], self.suggesters.version(task)
@@ -152,7 +156,7 @@ class Training:
             trials += compare(examples, ours, theirs, part.between(0.8, 1))
         verdict = Verdict(self.scoring, trials)
         version = self._record(run, new, len(division.train), verdict)
-        outcome = outcomes.outcome_of(version, verdict, rival_version)
+        outcome = outcomes.outcome_of(version, verdict, rival_version, self.warnings)
         if rival_version != self.current and not verdict.is_better:
             make_current(rival_version)  # Anything is better than the damaged one.
         if lesson.checkpoint:
@@ -165,10 +169,14 @@ class Training:
         except store.DamagedModel:
             if self.current.needs_no_labels:
                 raise  # It is the model that it builds on that is damaged.
-            note = _("Version %(number)d is damaged, so the untrained suggestions stood in for it.")
-            self.notes.append(note % {"number": self.current.number})
+            self._warn(_DAMAGED, number=self.current.number)
             self.rival = self.suggesters.untrained(self.task)
             self.rival_version = version_zero(self.project, self.task)
+
+    def _warn(self, message: str, **values: object) -> None:
+        if (warning := (message, values)) not in self.warnings:
+            self.warnings.append(warning)
+            self.notes.append(in_words(warning))
 
     def _may_build_on_rival(self) -> bool:
         """Not if it may have learned from an essay that has since been erased or made gold."""
@@ -190,7 +198,7 @@ class Training:
             encoder = options.get("encoder") or classifiers.default_encoder(self.project.language)
             if not suggesters.can_load(encoder):
                 options = {**options, "encoder": encoders.NONE}
-                self.notes.append(encoders.missing_note(encoder))
+                self._warn(encoders.MISSING, name=encoder)
         lesson = Lesson(recipe, options, suggesters.unlabelled if learner.reads_unlabelled else ())
         if not (base := suggesters.base_of(learner)):
             return lesson
@@ -216,20 +224,29 @@ class Training:
         lesson = self.lesson(self.rival_version.recipe, self.rival_version.options)
         return self.make(lesson, train, self.dev, step.between(0.4, 0.64))
 
+    def _try_rival(self, examples: Sequence[Example]) -> Tried:
+        seen = self.rival.model.seen
+        fair = [e for e in examples if self.scoring.is_scored(e) and e.text.mark not in seen]
+        return list(zip(fair, self.rival.predict([e.text for e in fair]), strict=True))
+
     def _record(self, run: Run, new: Predictor, labels: int, verdict: Verdict) -> ModelVersion:
         if verdict.is_unaided:
             self.notes.append(_("Only labels made without suggestions were compared."))
         test = sample(self.scoring.examples(Split.TEST))
         step = stage(self.progress, 0.92, 0.97, _("Scoring it on labels kept aside"))
-        verdict.scores["test"] = self.scoring.score(test, new.predict([e.text for e in test], step))
+        on_test = list(zip(test, new.predict([e.text for e in test], step), strict=True))
+        verdict.scores["test"] = self.scoring.score(test, [proposal for _, proposal in on_test])
         self.progress(0.97, _("Saving the model"))
         stored: dict[str, Any] = {"origin": ModelVersion.Origin.NO_LABELS}
         if self.learner:
             stored = store.save(self.learner, new.model, self.recipe, labels)
             stored |= {"origin": ModelVersion.Origin.TRAINED, "labels": labels}
-        stored |= backing(self.scoring, stored["origin"], new, verdict.tried)
+        scored = [pair for pair in on_test if self.scoring.is_scored(pair[0])]
+        stored |= backing(self.scoring, stored["origin"], new, verdict.tried, lambda: scored)
         # Labels have come since the rival was made, and may by now back it, or no longer.
-        of_rival = backing(self.scoring, self.rival_version.origin, self.rival, verdict.rival_tried)
+        try_rival = partial(self._try_rival, [] if verdict.is_better else test)
+        origin = self.rival_version.origin
+        of_rival = backing(self.scoring, origin, self.rival, verdict.rival_tried, try_rival)
         with store.deleted_on_failure(stored.get("file", "")), transaction.atomic():
             run.check()
             read_erased = self.suggesters.may_have_read_erased()

@@ -11,6 +11,7 @@ from django.core.files import File
 from django.core.files.storage import default_storage
 from django.db import transaction
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from annotate.accounts.models import User
 from annotate.corpus.concepts import add_concept
@@ -28,7 +29,7 @@ from annotate.learning.suggesters.registry import trainable_tasks
 from annotate.learning.suggestions.current import Predictor, Suggesters
 from annotate.learning.training.backing import backing
 from annotate.learning.training.comparison import Verdict, compare, sample
-from annotate.learning.training.outcomes import Outcome, describe, stage
+from annotate.learning.training.outcomes import Outcome, Saying, describe, in_words, stage
 from annotate.learning.versions import archives, store
 from annotate.learning.versions.records import add_version
 from modelling.progress import Steps
@@ -127,15 +128,19 @@ def import_model(
             **stored,
         )
     opening = (
-        _("Imported as version %(number)d of the %(task)s model, and promoted.")
+        gettext_noop("Imported as version %(number)d of the %(task)s model, and promoted.")
         if version.is_current
-        else _("Imported as version %(number)d of the %(task)s model. The current one stays.")
-    ) % {"number": version.number, "task": task}
+        else gettext_noop(
+            "Imported as version %(number)d of the %(task)s model. The current one stays."
+        ),
+        {"number": version.number, "task": task},
+    )
     reason = (
         describe(verdict, current) if verdict else _("There are too few labels to compare them.")
     )
     state = "promoted" if version.is_current else "kept"
-    return Outcome(state, f"{opening} {reason}", version.number, notes, opening)
+    headline: list[Saying] = [opening, *((note, {}) for note in notes)]
+    return Outcome(state, f"{in_words(opening)} {reason}", version.number, notes, headline)
 
 
 def _match_concepts(project: Project, manifest: archives.Manifest) -> list[str]:

@@ -17,6 +17,7 @@ from annotate.corpus.models import Membership, Project
 from annotate.errors import Refusal
 from annotate.labels.models import Assignment, Suggestion
 from annotate.labels.tasks import tasks_of
+from annotate.learning.training.backing import are_hard_cases
 from annotate.scheme.concept_sets import labels_in
 from annotate.workbench import batches
 from annotate.workbench.forms import read_ids
@@ -36,12 +37,14 @@ def groups(request: HttpRequest, membership: Membership) -> HttpResponse:
     level = _level(request)
     found = batches.groups_for(membership, int(level) / 100)
     written = batches.written_task(membership.project)
+    unbacked = batches.unbacked_task(membership.project)
     context = {
         "groups": found,
         "level": level,
         "levels": LEVELS,
         "written_task": written,
-        "unbacked": batches.unbacked_task(membership.project),
+        "unbacked": unbacked,
+        "has_hard_cases": unbacked and are_hard_cases(membership.project, unbacked.name),
         "unsuggested": None if found else batches.unsuggested_task(membership.project),
     }
     return render(request, "workbench/groups.html", context)

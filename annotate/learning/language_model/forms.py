@@ -7,6 +7,7 @@ from django.utils.translation import gettext_lazy as _
 from annotate.corpus.models import Project
 from annotate.labels.tasks import tasks_of
 from annotate.learning.language_model.gate import NAMING
+from annotate.learning.language_model.standing import consent_mark
 from annotate.learning.models import LanguageModelUse
 
 _DAILY_REQUESTS = 500
@@ -26,6 +27,7 @@ class ConsentForm(forms.Form):
     daily_requests = forms.IntegerField()
     agrees = forms.BooleanField(label=_("These texts may be sent to this address"))
     server = forms.CharField(widget=forms.HiddenInput)
+    consent = forms.CharField(widget=forms.HiddenInput, required=False)
 
     def __init__(
         self, data: Any, project: Project, use: LanguageModelUse | None, server: str
@@ -37,6 +39,7 @@ class ConsentForm(forms.Form):
             "daily_requests": min(use.daily_requests if use else _DAILY_REQUESTS, most),
             "agrees": bool(use),
             "server": server,
+            "consent": consent_mark(use),
         }
         super().__init__(data, initial=initial)
         self.fields["purposes"].choices = purposes  # type: ignore[attr-defined]

@@ -75,6 +75,8 @@ def suggest_ahead(use: LanguageModelUse, progress: Progress, must_yield: Callabl
         progress(number / len(wanted), "")
         if Item.objects.filter(_IS_OPENED, pk=item_id, is_gold=False).exists():
             continue
+        if replies[name].is_outdated():
+            break
         try:
             proposal = replies[name].to(item_id)
         except Interrupted:
@@ -94,7 +96,7 @@ def _show(replies: Replies, item_id: int, proposal: Proposal) -> bool:
     version = prompted_versions(project).filter(task=task.name, is_leading=True).first()
     if (
         version is None
-        or setup_of(project, tasks_of(project)[task.name]) != replies.setup
+        or replies.is_outdated()
         or not replies.stored.filter(item=item_id).exists()
         or Item.objects.filter(_IS_OPENED, pk=item_id, is_gold=False).exists()
     ):

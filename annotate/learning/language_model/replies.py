@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 
 from annotate.corpus.models import Item, Project
 from annotate.labels.locks import lock_items, take_turn
-from annotate.labels.tasks import InvalidAnswer, Task
+from annotate.labels.tasks import InvalidAnswer, Task, tasks_of
 from annotate.learning.examples import TEXT_FIELDS, Text, digest, is_placeholder
 from annotate.learning.language_model import arguments, essays
 from annotate.learning.language_model.faults import Fault
@@ -58,6 +58,12 @@ class Replies:
         kind = arguments.ConceptSetPrompter if task.takes_several else PROMPTERS[task.question.type]
         self._prompter = kind(project, task)
         self._nearest = NearestExamples(scoring_of(project, task))
+
+    def is_outdated(self) -> bool:
+        """Whether the guidelines or the question have changed, so that a reply would be wasted."""
+        project = Project.objects.filter(pk=self.project.pk).first()
+        task = project and tasks_of(project).get(self.task.name)
+        return not (project and task and setup_of(project, task) == self.setup)
 
     def to(self, item_id: int, held_out: Collection[int] = ()) -> Proposal | None:
         """None if it gave no valid one. Raises `Interrupted`."""

@@ -28,15 +28,30 @@ def prompted_versions(project: Project) -> QuerySet[ModelVersion]:
     return project.model_versions.filter(origin=ModelVersion.Origin.PROMPTED).order_by("-number")
 
 
+def consent_mark(use: LanguageModelUse | None) -> str:
+    return use.agreed_at.isoformat() if use else ""
+
+
 @transaction.atomic
 def turn_on(
-    project: Project, server: str, purposes: Sequence[str], *, by: User, **limits: int
+    project: Project,
+    server: str,
+    purposes: Sequence[str],
+    *,
+    by: User,
+    consent: str = "",
+    **limits: int,
 ) -> None:
-    """`server` is the `server_mark` of the page on which the manager agreed."""
+    """`server` and `consent` are the marks of the page on which the manager agreed. One that came
+    with the box ticked must not bring back what another manager has since stopped."""
     if not server or server != server_mark():
         raise Refusal(_("The operator has changed the language model. Read this page again."))
     take_turn(project.pk)
     before = LanguageModelUse.objects.filter(project=project, server=server).first()
+    if consent and consent != consent_mark(before):
+        raise Refusal(
+            _("A manager has changed this or turned it off meanwhile. Load the page again.")
+        )
     _stand_down(project, but=set(purposes) & set(before.purposes if before else ()))
     fields = {"server": server, "purposes": list(purposes), "agreed_by": by, **limits}
     LanguageModelUse.objects.update_or_create(

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from django.db.models import Count, Q
 from django.utils import timezone
 from django.utils.formats import date_format
 from django.utils.translation import gettext as _
@@ -10,7 +11,8 @@ from django.utils.translation import gettext as _
 from annotate.corpus.members import simulated_annotators
 from annotate.corpus.models import Project
 from annotate.estimates.results import Result
-from annotate.labels.models import FinalLabel
+from annotate.labels.models import Annotation, Assignment, FinalLabel
+from annotate.learning.models import ModelVersion
 from annotate.learning.scoring import scoring_of
 from annotate.reports.document.model import Block, Exhibit, Heading, Paragraph
 from annotate.reports.findings.methods import Methods
@@ -27,6 +29,7 @@ def methods(project: Project, names: Names, found: Findings) -> Iterator[Block]:
     yield from _agreement(names, found.methods)
     yield from _sample(names, [each for task, each in found.shares.items() if task in names.tasks])
     yield from _models(project, names)
+    yield from _language_model(project, names)
     yield from _machine_labels(found.methods)
 
 
@@ -149,6 +152,34 @@ def _models(project: Project, names: Names) -> Iterator[Block]:
         "models, so those scores flatter; the test labels did not."
     )
     yield _exhibit(_("The models"), columns, rows, note)
+
+
+def _language_model(project: Project, names: Names) -> Iterator[Block]:
+    """Whether or not it is still on, since the answers that it steered stay."""
+    versions = project.model_versions.filter(origin=ModelVersion.Origin.PROMPTED)
+    answers = Annotation.objects.of(project).filter(
+        model_version__in=versions,
+        task__in=names.tasks,
+        assignment__purpose=Assignment.Purpose.WORK,
+    )
+    counted = answers.values_list("task", "model_version__options__model").annotate(
+        shown=Count("pk"), accepted=Count("pk", filter=Q(accepted_suggestion=True))
+    )
+    rows = [
+        (str(names.tasks[task].title), str(model), shown, unchanged / shown)
+        for task, model, shown, unchanged in sorted(counted.order_by(), key=str)
+    ]
+    if rows:
+        columns = [Column(_("Question")), Column(_("Model")), Column(_("Answers"), count)]
+        columns.append(Column(_("Accepted unchanged"), percent))
+        note = _(
+            "Annotators gave these answers with a language model’s suggestion in front of them, "
+            "and could change it. It made no machine label and no estimate."
+        )
+        yield _exhibit(_("Suggestions by a language model"), columns, rows, note)
+    accepted = project.draft_concepts.exclude(concept=None)
+    if accepted.filter(is_model_named=True, is_named=False).exists():
+        yield Paragraph(_("A language model proposed the names of some concepts."))
 
 
 def _machine_labels(facts: Methods) -> Iterator[Block]:

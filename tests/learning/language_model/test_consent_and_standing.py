@@ -1,11 +1,15 @@
 """Who turns it on, and when its suggestions are used."""
 
 import json
+import re
 
+import lxml.html
 import pytest
 
+from annotate.corpus.models import Project
 from annotate.errors import Refusal
-from annotate.learning.language_model.gate import server_mark
+from annotate.learning.language_model import chat
+from annotate.learning.language_model.gate import server_mark, use_for
 from annotate.learning.language_model.standing import prompted_versions
 from annotate.workbench.queue import next_assignment
 from tests.factories import concept, label_next, make_member, make_project
@@ -48,7 +52,7 @@ def test_with_no_address_it_cannot_be_turned_on(manage):
 
 @pytest.mark.both_databases
 def test_nothing_is_sent_until_a_manager_agrees_and_then_it_wins_and_stays_just_ahead(
-    server, manage
+    server, manage, client_as, tmp_path
 ):
     project = labelled_project()
     page = manage(project)
@@ -78,10 +82,16 @@ def test_nothing_is_sent_until_a_manager_agrees_and_then_it_wins_and_stays_just_
     with pytest.raises(Refusal, match="is a language model"):
         command("use_model", project.slug, 1)
 
+    models = client_as(make_member(project, "manager")).get(f"/projects/{project.slug}/models/")
+    assert "The language model suggests for the next items" in models.text
+
     manage(project, action="off")
     work()
     assert suggested_by(project)[1:] == [0] * 6
     assert len(server.requests) == 35 + 4
+    command("report", project.slug, "--out", tmp_path / "report.html")
+    rows = lxml.html.parse(tmp_path / "report.html").iter("tr")
+    assert ["Concept", "stand-in", "1", "100.0%"] in [[cell.text for cell in row] for row in rows]
 
 
 def test_it_must_beat_each_new_model_and_pays_for_no_item_twice(server, manage):
@@ -146,3 +156,32 @@ def test_consent_lapses_when_the_operator_names_another_model(server, settings, 
     assert "Read this page again" in manage(project, **agreed)
     assert [each.kind for each in suggestions(project)] == ["names"] * len(CUES)
     assert len(server.requests) == 3
+
+
+def test_a_page_that_was_open_does_not_undo_another_managers_stop(server, manage):
+    project = make_project()
+
+    def as_on_the_page():
+        return consent(consent=re.search(r'name="consent" value="(.+?)"', manage(project))[1])
+
+    turn_on(project)
+    assert "Saved." in manage(project, **as_on_the_page())
+    stale = as_on_the_page()
+    manage(project, action="off")
+    assert "turned it off meanwhile" in manage(project, **stale)
+    assert use_for(project, "concept") is None
+
+
+def test_it_stops_paying_for_replies_to_guidelines_that_have_changed(server, monkeypatch):
+    project = make_project(guidelines="Antes")
+    add(project, arguments(1, "train", labelled=False))
+
+    def complete_and_rewrite(prompt, complete=chat.complete):
+        Project.objects.update(guidelines="Ahora")
+        return complete(prompt)
+
+    monkeypatch.setattr(chat, "complete", complete_and_rewrite)
+    turn_on(project, anyway=True)
+    work()
+    assert ["Antes" in str(each) for each in server.requests] == [True, False, False, False]
+    assert len(prompted(project)) == 3

@@ -64,7 +64,7 @@ def test_discarding_in_a_stale_tab_leaves_nothing_behind(page_as):
     earlier = page.url
     press(page, "4", ">")
     page.get_by_role("button", name="Discard the change").click()
-    page.wait_for_url(earlier.__ne__)
+    page.wait_for_url(lambda url: url != earlier)
     assert page.evaluate("localStorage.length") == 0
     assert not Assignment.objects.filter(draft__isnull=False).exists()
 

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Sequence
 from pathlib import Path
 from typing import Any
 
-from playwright.sync_api import Page
+from playwright.sync_api import Page, expect
 
 Record = dict[str, Any]
 BEAM_WIDTH = 32
@@ -32,7 +32,7 @@ def label_all(
             if key == before[index] and (index == 0 or key == "Enter"):
                 page.wait_for_timeout(400)  # Sooner, it would be taken for a double press.
             page.keyboard.press(key)
-        page.wait_for_url(address.__ne__)
+        expect(page).not_to_have_url(address, timeout=120_000)
         pressed.append(keys)
     return pressed
 

@@ -63,14 +63,14 @@ def test_a_double_enter_or_click_submits_one_essay(page_as):
     page = open_desk(page_as(member), member)
     hand, posts, first = Hand(page), posts_of(page), page.url
     hand.key("Enter")
-    page.wait_for_url(first.__ne__)
+    page.wait_for_url(lambda url: url != first)
     hand.key("Enter", after=0.25)
     hand.key("Enter", after=0.5, is_held=True)
     assert posts() == 1
 
     submit, second = middle_of(page.get_by_role("button", name="Submit")), page.url
     hand.click(submit)
-    page.wait_for_url(second.__ne__)
+    page.wait_for_url(lambda url: url != second)
     hand.click(submit, after=0.25)
     assert (posts(), Annotation.objects.count()) == (2, 2)
 

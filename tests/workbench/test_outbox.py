@@ -211,7 +211,7 @@ def test_leaving_a_changed_earlier_item_asks_whether_to_save_or_discard(page_as)
         expect(page.locator("dialog[open]")).to_contain_text("Your change is not submitted")
         earlier = page.url
         page.locator("dialog[open]").get_by_role("button", name=choice).click()
-        page.wait_for_url(earlier.__ne__)
+        expect(page).not_to_have_url(earlier, timeout=30_000)
         assert stored_spans()[0] == (MAJOR, label)
         assert not Assignment.objects.filter(draft__isnull=False).exists()
 

@@ -16,7 +16,7 @@ def main() -> None:
     if sys.argv[1:2] in (["import_data"], ["migrate"]):
         gc.set_threshold(50_000)  # Or the collector walks the same rows or models many times over.
     try:
-        execute_from_command_line(sys.argv)
+        execute_from_command_line(["arguendo", *sys.argv[1:]])
     except KeyboardInterrupt:
         print("Interrupted.", file=sys.stderr)
         sys.exit(130)

@@ -4,7 +4,6 @@ import secrets
 import shutil
 import socket
 import sqlite3
-import sys
 from pathlib import Path
 
 from django.conf import settings
@@ -22,10 +21,6 @@ from annotate.storage import PARTIAL, FolderStorage
 LITTLE_SPACE = 1024**3
 NO_SPACE = 16 * 1024**2
 PROBE_BYTES = 64 * 1024
-
-
-def _program() -> str:
-    return sys.argv[0] if sys.argv[0].endswith("manage.py") else "arguendo"
 
 
 def _first_line(error: Exception) -> str:
@@ -86,7 +81,7 @@ def migrations_fault() -> str | None:
     if {app for app, _name in applied - known} & {app for app, _name in known}:
         return "The database comes from a newer release. Upgrade Arguendo, or restore a backup."
     if known - applied:
-        return f"The database is new or out of date. Run `{_program()} migrate` first."
+        return "The database is new or out of date. Run `arguendo migrate` first."
     return None
 
 
@@ -125,11 +120,11 @@ def space_fault() -> str | None:
 def workers_fault() -> str | None:
     if queues := unserved_queues():
         options = "".join(f" --queue {queue}" for queue in queues)
-        return f"No worker is alive for: {', '.join(queues)}. Run `{_program()} worker{options}`."
+        return f"No worker is alive for: {', '.join(queues)}. Run `arguendo worker{options}`."
     return None
 
 
 def local_worker_fault() -> str | None:
     if not Worker.objects.alive().filter(name__startswith=f"{socket.gethostname()}:").exists():
-        return f"No worker is alive on this machine. Run `{_program()} worker`."
+        return "No worker is alive on this machine. Run `arguendo worker`."
     return None

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from annotate.jobs.models import Job
+from annotate.jobs.registry import UNHURRIED
 from annotate.jobs.runs import run_job
 from annotate.jobs.upkeep import sign_off, start_loop, start_upkeep
 
@@ -12,9 +13,13 @@ POLL_SECONDS = 0.5
 
 
 def run_next(queues: Sequence[str]) -> bool:
-    """Run the oldest job that can run, and say whether there was one."""
+    """Run the oldest job that can run, an unhurried project's last. Say whether there was one."""
     waiting = Job.objects.filter(state=Job.State.QUEUED, queue__in=queues).order_by("pk")
-    return any(run_job(job_id) for job_id in waiting.values_list("pk", flat=True))
+    jobs = list(waiting.values_list("pk", "project_id"))
+    if len(jobs) > 1:
+        unhurried = {project_id for projects in UNHURRIED for project_id in projects()}
+        jobs.sort(key=lambda job: job[1] in unhurried)
+    return any(run_job(job_id) for job_id, _project_id in jobs)
 
 
 def work(queues: Sequence[str], stop: threading.Event) -> None:

@@ -3,7 +3,7 @@
 The web process imports those modules too, so they import torch only inside functions.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -25,6 +25,7 @@ class Handler:
 HANDLERS: dict[str, Handler] = {}
 SUBJECTS: dict[str, Callable[[Any], str]] = {}
 CHORES: dict[str, tuple[float, Callable[[], Any]]] = {}
+UNHURRIED: list[Callable[[], Iterable[int]]] = []
 
 
 def handler(
@@ -60,3 +61,9 @@ def chore(*, every_seconds: float) -> Callable[[Function], Function]:
         return function
 
     return register
+
+
+def unhurried(function: Function) -> Function:
+    """Register `function()`, the ids of projects whose jobs let the others' go first."""
+    UNHURRIED.append(function)
+    return function

@@ -49,6 +49,8 @@ def _unfinished(sample: Sample) -> Project | None:
 def _furnish(project: Project, sample: Sample) -> Project:
     # With no blind share, a first look shows suggestions on every item.
     settings = {"annotators_per_item": 2, "blind_share": 0, "guidelines": sample.guidelines()}
+    # Its team is simulated, so the checklist does not begin by asking for one.
+    settings["passed_steps"] = ["team"]
     Project.objects.filter(pk=project.pk).update(**settings, **sample.settings)
     project.refresh_from_db()
     if sample.concepts:

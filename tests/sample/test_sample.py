@@ -1,4 +1,5 @@
 import json
+from unittest.mock import Mock
 
 import pytest
 from django.urls import reverse
@@ -9,10 +10,13 @@ from annotate.corpus.members import add_member, may_reset_password, simulated_an
 from annotate.corpus.models import Item, Project
 from annotate.corpus.projects import create_project
 from annotate.exchange.imports.service import import_files
+from annotate.jobs.embedded import run_next
 from annotate.jobs.models import Job
 from annotate.jobs.runs import run_job
+from annotate.jobs.services import enqueue
 from annotate.labels.models import Annotation, Assignment, FinalLabel
 from annotate.labels.submissions import submit
+from annotate.operations import web
 from annotate.reports.findings.quotations import starred
 from annotate.reports.wording import FEW_ITEMS
 from annotate.sample import loading, simulation
@@ -109,6 +113,9 @@ def test_the_first_start_only_asks_for_jobs_and_the_pages_say_so(db, client, mon
     run_job(jobs[-1].pk)
     page = page_of(client, projects[-1])
     assert "is being prepared" not in page and "the annotators are simulated" in page
+    progress = client.get(reverse("reports:overview", args=[ESSAYS.slug])).text
+    assert "20 of 30 done" in progress and "Answers a day" not in progress
+    assert "Settle the differences" in page and "Invite your team" not in page
     assert loading.first_start() == projects[:-1]
     for person in simulated_annotators(projects[-1]):
         assert not (person.is_active or person.has_usable_password())
@@ -116,6 +123,25 @@ def test_the_first_start_only_asks_for_jobs_and_the_pages_say_so(db, client, mon
     # Imported work earns no pay.
     assert set(Assignment.objects.values_list("method", flat=True)) == {Assignment.Method.IMPORT}
     assert "simulated" not in page_of(client, create_project("own", "essays"))
+
+
+def test_a_newcomers_own_jobs_go_before_the_samples(db):
+    for project in loading.first_start():
+        loading.request_preparing(project)
+    own = create_project("own", "arguments")
+    job = enqueue("gather_arguments", {"project_id": own.pk}, project_id=own.pk)
+    assert run_next(["general"])
+    assert list(Job.objects.exclude(state="queued")) == [job]
+
+
+def test_serving_asks_for_the_samples_when_told_to_and_only_once(db, monkeypatch):
+    monkeypatch.setattr(web, "answering", Mock(side_effect=KeyboardInterrupt))
+    assert "/setup/" in command("serve", "--port=0") and not Project.objects.exists()
+    for _start in range(2):
+        command("serve", "--port=0", "--samples")
+    slugs = dict(Project.objects.values_list("pk", "slug"))
+    jobs = [(job.kind, slugs[job.project_id]) for job in Job.objects.order_by("pk")]
+    assert jobs == [("prepare_sample", slug) for slug in SAMPLES]
 
 
 def test_a_load_that_is_cut_short_at_any_step_ends_the_same(db, monkeypatch):

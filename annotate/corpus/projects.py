@@ -1,3 +1,4 @@
+import secrets
 from collections.abc import Sequence
 from itertools import count
 
@@ -7,12 +8,14 @@ from django.utils.text import slugify
 from django.utils.translation import gettext as _
 
 from annotate.accounts.models import User
-from annotate.corpus.models import Membership, Project, Role
+from annotate.corpus.models import Import, Membership, Project, Role
 from annotate.errors import Refusal
 from annotate.scheme.own_questions import check_names, successor
 from annotate.scheme.presets import FIRST_ASKED, FROM_DATA, PLACEHOLDERS, SCHEMES
 from annotate.scheme.questions import Question, questions_as_json
 from annotate.scheme.schemes import Scheme
+
+UNDER_WAY = (Import.State.STAGING, Import.State.APPLYING, Import.State.PUBLISHED)
 
 
 @transaction.atomic
@@ -29,7 +32,7 @@ def create_project(
     queue_order: str = Project.Order.IMPORTED,
 ) -> Project:
     """`scheme` may be the name of a preset, or `FROM_DATA`."""
-    if Project.objects.filter(slug=slug).exists():
+    if not _make_free(slug):
         raise Refusal(_("There is already a project called “%(slug)s”.") % {"slug": slug})
     project = unsaved_project(slug, kind, name, language, several_concepts, scheme, questions)
     project.queue_order = queue_order
@@ -72,10 +75,21 @@ def unsaved_project(
 
 def free_slug(name: str, *, owner: Project | None = None) -> str:
     """A short name that no project has, unless it is the `owner`."""
-    others = Project.objects.exclude(pk=owner.pk) if owner else Project.objects.all()
     stem = slugify(name)[:40].strip("-") or "project"
     slugs = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
-    return next(slug for slug in slugs if not others.filter(slug=slug).exists())
+    return next(slug for slug in slugs if _make_free(slug, owner))
+
+
+def provisional_slug() -> str:
+    return f"new-{secrets.token_hex(6)}"
+
+
+def _make_free(slug: str, owner: Project | None = None) -> bool:
+    """Whether it can be had. A provisional project holds it only while its import is under way."""
+    holder = Project.objects.filter(slug=slug).exclude(pk=owner.pk if owner else None)
+    stalled = holder.filter(is_provisional=True).exclude(imports__state__in=UNDER_WAY)
+    stalled.update(slug=provisional_slug())
+    return not holder.exists()
 
 
 @transaction.atomic

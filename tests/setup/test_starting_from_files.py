@@ -12,6 +12,7 @@ from lxml import html
 from playwright.sync_api import expect
 
 from annotate.corpus.models import Import, Item, Project
+from annotate.corpus.projects import free_slug
 from annotate.exchange.imports import uploaded_files
 from annotate.labels.models import Annotation
 from annotate.setup.start.guessing import guess, name_for
@@ -65,6 +66,13 @@ def drop(client, files):
     return client.post("/new-project/", {"from_files": "1", "uploads": sent}, follow=True)
 
 
+def drag(page, path):
+    data = {"items": [], "files": [str(path)], "dragOperationsMask": 1}
+    devtools = page.context.new_cdp_session(page)
+    for step in ("dragEnter", "dragOver", "drop"):
+        devtools.send("Input.dispatchDragEvent", {"type": step, "x": 600, "y": 250, "data": data})
+
+
 def press(client, page, button, **changes):
     """Send the page's form as a browser would."""
     values = {}
@@ -90,7 +98,7 @@ def test_from_dropping_a_survey_to_a_coded_answer_takes_six_clicks_and_no_typing
     manager, page_as, tmp_path
 ):
     page, presses = page_as(manager), []
-    page.expose_function("notePress", presses.append)
+    page.expose_function("notePress", lambda kind: presses.append(kind))
     page.add_init_script(
         "for (const type of ['pointerdown', 'keydown'])"
         " addEventListener(type, () => notePress(type), true)"
@@ -101,11 +109,7 @@ def test_from_dropping_a_survey_to_a_coded_answer_takes_six_clicks_and_no_typing
         control.click()
 
     page.goto("/new-project/")
-    file = write(tmp_path / "town_survey.csv", survey())
-    data = {"items": [], "files": [str(file)], "dragOperationsMask": 1}
-    devtools = page.context.new_cdp_session(page)
-    for step in ("dragEnter", "dragOver", "drop"):
-        devtools.send("Input.dispatchDragEvent", {"type": step, "x": 600, "y": 250, "data": data})
+    drag(page, write(tmp_path / "town_survey.csv", survey()))
 
     expect(page.locator("#outcome")).to_contain_text("108 answers")
     expect(page.get_by_label("Name", exact=True)).to_have_value("Town survey")
@@ -144,6 +148,62 @@ def test_essays_chosen_by_keyboard_end_on_the_first_essay(manager, page_as, tmp_
     run_jobs()
     expect(page.locator(".essay-text")).to_contain_text(BODY[0])
     assert [(p.slug, Item.objects.of(p).count()) for p in new_projects()] == [("ferries", 2)]
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_dropped_folder_is_read_with_its_inner_folders(manager, page_as, tmp_path):
+    page, folder = page_as(manager), tmp_path / "year_9"
+    (folder / ".git").mkdir(parents=True)
+    write(folder / ".git" / "notes.txt", "No essay")
+    page.goto("/new-project/")
+    drag(page, folder)
+    expect(page.get_by_text("The folder has no files.")).to_be_visible()
+
+    for n, group in enumerate(("north", "south")):
+        (folder / group).mkdir()
+        write(folder / group / "README.txt", "No essay")
+        write(folder / group / f"essay{n}.txt", f"{ESSAY}{n}.")
+    drag(page, folder)
+    expect(page.locator("#outcome")).to_contain_text("2 essays")
+    expect(page.get_by_label("Name", exact=True)).to_have_value("Year 9")
+
+
+@pytest.mark.django_db
+@pytest.mark.parametrize("paths", ["[", "[]", "[1]", '"a"'])
+def test_a_folder_whose_paths_do_not_fit_its_files_is_refused(client, paths):
+    sent = {"from_files": "1", "uploads": SimpleUploadedFile("a.txt", b"Text"), "paths": paths}
+    assert "did not arrive whole" in client.post("/new-project/", sent).text
+    assert not new_projects()
+
+
+@pytest.mark.parametrize(
+    ("texts", "usual", "wanted"),
+    [
+        (["No comment"], "en", "en"),
+        (["Más autobuses"], "es", "es"),
+        (["Più autobus nella sera e anche piste ciclabili"], "en", "it"),
+        (["Mais ônibus à noite e mais ciclovias para todos"], "en", "pt"),
+        (["Salud.", "Vivienda.", "Trabajo.", "Agua.", "Pensiones."] * 14, "en", "es"),
+        (["バスを増やしてほしい"], "en", "ja"),
+    ],
+)
+def test_short_answers_tell_their_language(tmp_path, texts, usual, wanted):
+    file = write(tmp_path / "a.csv", table(["text"], *([text] for text in texts)))
+    assert guess([file], usual).language == wanted
+
+
+@pytest.mark.both_databases
+def test_a_start_holds_its_short_name_only_while_it_can_succeed(client):
+    press(
+        client,
+        drop(client, [("Notes.csv", "text,area\nMore buses,North\nToo,many,cells\n")]),
+        "start",
+    )
+    assert free_slug("Notes") == "notes-2"
+    run_jobs()
+    press(client, drop(client, [("Notes.csv", "text\nMore buses\n")]), "start")
+    run_jobs()
+    assert new_projects().get(is_provisional=False).slug == "notes"
 
 
 @pytest.mark.parametrize(

@@ -54,6 +54,10 @@ def check_uploads(files: Sequence[File]) -> None:
     names = [safe_name(file) for file in files]
     if len(set(names)) < len(names):
         raise Refusal(_("Two files have the same name. Upload their folders as one zip."))
+    check_size(files)
+
+
+def check_size(files: Sequence[File]) -> None:
     if sum(file.size for file in files) > limits.FILE_BYTES:
         size = limits.FILE_BYTES // limits.MEGABYTE
         raise Refusal(_("The files are larger than the limit of {size} MB.", size=size))

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
+from functools import partial
 from itertools import islice, takewhile
 from pathlib import Path
 from statistics import median
@@ -26,6 +27,8 @@ ESSAY_CHARACTERS, ESSAY_LINES = 800, 3
 SHARE_WITH_SEVERAL = 0.02
 # With less text than this, the counts of letters often point to the wrong language.
 TELLING_CHARACTERS = 500
+# Those whose common words are counted as well, the likelier first.
+_LIKELY_LANGUAGES = ("en", "es", "fr", "de", "pt", "it")
 USUAL_SCHEME = next(iter(SCHEMES))
 _ENDINGS = re.compile(r"(\.[a-z][a-z0-9]{1,6})?(\.gz)?$", re.IGNORECASE)
 # What Qualtrics adds to a survey's name, and a browser to a second download.
@@ -53,10 +56,11 @@ def name_for(files: Sequence[str]) -> str:
     return name[:1].upper() + name[1:]
 
 
-def guess(paths: Sequence[Path]) -> Guess:
+def guess(paths: Sequence[Path], usual_language: str = "en") -> Guess:
+    language = partial(_language_of, usual=usual_language)
     essays = _first(paths, ReadOptions(kind="essays", scheme=Scheme(), grows_scheme=True))
     if any(essay.spans for essay in essays.essays):
-        return Guess("essays", _language_of(essays), _scheme_for(paths, essays))
+        return Guess("essays", language(essays), _scheme_for(paths, essays))
     as_answers = ReadOptions(kind="arguments", several=True)
     answers = _first(paths, as_answers)
     has_spans = _says(answers, _("it has spans, which belong in a project of essays"))
@@ -65,15 +69,15 @@ def guess(paths: Sequence[Path]) -> Guess:
     if has_spans or (is_prose and not essays.report.tables):
         # The annotations may all be among the faults.
         is_annotated = has_spans or any(f.file.lower().endswith(".ann") for f in essays.faults)
-        return Guess("essays", _language_of(essays), FROM_DATA if is_annotated else USUAL_SCHEME)
+        return Guess("essays", language(essays), FROM_DATA if is_annotated else USUAL_SCHEME)
     if _names_essays(essays) or (essays.report.tables and _are_long(essays)):
-        return Guess("essays", _language_of(essays), USUAL_SCHEME)
+        return Guess("essays", language(essays), USUAL_SCHEME)
     if questions := proposed_questions([asdict(table) for table in answers.report.tables]):
         answers = _first(paths, replace(as_answers, text_columns=questions))
     if len(questions) <= 1 and _are_long(answers):
         columns = {"text": questions[0]} if questions else {}
-        return Guess("essays", _language_of(answers), USUAL_SCHEME, columns=columns)
-    return Guess("arguments", _language_of(answers), several_concepts=_has_sets(answers))
+        return Guess("essays", language(answers), USUAL_SCHEME, columns=columns)
+    return Guess("arguments", language(answers), several_concepts=_has_sets(answers))
 
 
 class _Enough(Exception):
@@ -135,16 +139,20 @@ def _types_in(reading: Reading) -> set[str]:
     return {span.label for essay in reading.essays for span in essay.spans}
 
 
-def _language_of(reading: Reading) -> str:
-    """Empty if there is no text to tell by."""
+def _language_of(reading: Reading, usual: str) -> str:
+    """Empty if there is no text to tell by. A tie goes to the `usual` language."""
     text = " ".join(record.text[:300] for record in reading.records)[:20_000]
     by_letters = chardet.detect(text.encode())["language"] or ""
-    if len(text) >= TELLING_CHARACTERS:
-        return by_letters
-    words = re.findall(r"\w+", text.lower())
-    common = {
-        code: sum(word in stopwordsiso.stopwords(code) for word in words)
-        for code in (by_letters, "es", "en")
-    }
+    words = re.findall(r"[^\W\d]+", text.lower())
+    common = {}
+    for code in (usual, by_letters, *_LIKELY_LANGUAGES):
+        own = stopwordsiso.stopwords(code)
+        common[code] = sum(word in own for word in words)
     best = max(common, key=common.__getitem__)
-    return best if common[best] or not text.isascii() else ""
+    if len(text) >= TELLING_CHARACTERS:
+        # Answers of a word or two mislead the counts of letters, however many there are.
+        is_misled = stopwordsiso.has_lang(by_letters) and not common[by_letters]
+        return best if is_misled and common[best] > len(words) / 10 else by_letters
+    if common[best]:
+        return best
+    return "" if text.isascii() else by_letters

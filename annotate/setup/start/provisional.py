@@ -1,6 +1,5 @@
 """A provisional project's life: begun with a draft import, established once that is published."""
 
-import secrets
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -15,7 +14,13 @@ from django.utils.translation import gettext as _
 
 from annotate.accounts.models import User
 from annotate.corpus.models import Import, Project, Role
-from annotate.corpus.projects import create_project, free_slug, unsaved_project
+from annotate.corpus.projects import (
+    UNDER_WAY,
+    create_project,
+    free_slug,
+    provisional_slug,
+    unsaved_project,
+)
 from annotate.errors import Refusal
 from annotate.exchange.imports import service, uploads
 from annotate.exchange.imports.options import ImportOptions
@@ -31,7 +36,6 @@ from annotate.setup.workflows import first_order
 State = Import.State
 JOB = "look_at_files"
 KEPT_FOR = timedelta(days=1)
-UNDER_WAY = (State.STAGING, State.APPLYING, State.PUBLISHED)
 
 
 def starts_of(person: User) -> QuerySet[Import]:
@@ -48,7 +52,7 @@ def begin(files: Sequence[File], person: User) -> Import:
     """Small files are looked at and previewed now, and larger ones by a worker."""
     uploads.check_uploads(files)
     with transaction.atomic():
-        slug, language = f"new-{secrets.token_hex(6)}", translation.get_language() or "en"
+        slug, language = provisional_slug(), translation.get_language() or "en"
         kind, name = Project.Kind.ARGUMENTS, _("New project")
         project = create_project(slug, kind, name=name, language=language, manager=person)
         project.is_provisional = True
@@ -73,7 +77,7 @@ def propose(source: Import) -> None:
     with translation.override(source.options["language"]):
         try:
             with uploads.local_copies(source) as (paths, options):
-                found = guess(paths)
+                found = guess(paths, usual_language=project.language)
         except MemoryError:
             raise Refusal(out_of_memory()) from None
         with transaction.atomic():
@@ -93,7 +97,7 @@ def revise(source: Import, choices: dict[str, Any], options: ImportOptions) -> N
     """Preview again. `choices` are `create_project`'s."""
     options = _fitted(options, source.project, choices)
     with transaction.atomic():
-        _reshape(source, source.project.slug, **choices)
+        _reshape(source, provisional_slug(), **choices)
         options.check(source.project)
     service.request_preview(source, options)
 

@@ -25,6 +25,7 @@ from annotate.middleware import is_from_script
 from annotate.setup.forms import NewProjectForm
 from annotate.setup.start import provisional
 from annotate.setup.start.arrival import first_page
+from annotate.setup.start.folders import with_folders_zipped
 from annotate.setup.start.forms import ProposedProjectForm
 from annotate.setup.workflows import first_order
 
@@ -44,7 +45,9 @@ def create(request: HttpRequest) -> HttpResponse:
     form = NewProjectForm(data, files, initial={"language": "en"})
     if has_files:
         try:
-            source = provisional.begin(request.FILES.getlist("uploads"), person)
+            sent, paths = request.FILES.getlist("uploads"), request.POST.get("paths", "")
+            with with_folders_zipped(sent, paths) as uploads:
+                source = provisional.begin(uploads, person)
             return redirect("projects:start", source.pk)
         except Refusal as error:
             refusal = str(error)

@@ -48,6 +48,6 @@ def _leading_words(
         strong = strong[np.argsort(-lift[strong], kind="stable")]
         for row, word in zip(rows[strong].tolist(), ids[strong].tolist(), strict=True):
             shown = found.get((row, place), ())
-            if len(shown) < _WORDS_SHOWN:
-                found[row, place] = (*shown, tokens.as_written(row, word))
+            if len(shown) < _WORDS_SHOWN and (written := tokens.as_written(row, word)) not in shown:
+                found[row, place] = (*shown, written)
     return found

@@ -5,9 +5,12 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import regex
 from scipy import sparse
 
-from classifiers.text.words import TOKEN, fold
+from classifiers.text.words import TOKEN, WORD, fold, words
+
+_WITH_APOSTROPHES = regex.compile(rf"{WORD.pattern}(?:['’]{WORD.pattern})+")
 
 
 @dataclass(frozen=True)
@@ -71,8 +74,12 @@ class Tokens:
         )
 
     def as_written(self, row: int, word: int) -> str:
-        """A word of one text as it is spelled there, in lower case."""
+        """A word of one text as it is spelled there, in lower case. "don" is given as "don't"."""
         text = self.texts[row].lower()
+        if "'" in text or "’" in text:
+            for joined in _WITH_APOSTROPHES.findall(text):
+                if self.vocabulary[word] in words(joined):
+                    return joined
         if self.spellings[word] in text:
             return self.spellings[word]
         return next(form for form in TOKEN.findall(text) if fold(form) == self.vocabulary[word])

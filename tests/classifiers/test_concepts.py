@@ -10,6 +10,7 @@ from scipy import sparse
 from classifiers import Argument, ClassifierError, Concept, Example, load, untrained
 from classifiers.concepts import ranker
 from classifiers.scorers import linear
+from classifiers.text.tokens import Tokens
 from tests.classifiers.samples import (
     CONCEPTS,
     EXAMPLES,
@@ -131,6 +132,12 @@ def test_the_leading_words_are_the_arguments_own(concept_model):
     best = suggested(concept_model, "Well, the TENANTS fear the landlörds.").best
     assert best.name == "Housing"
     assert set(best.words) == {"tenants", "landlörds"}
+
+
+def test_a_word_with_an_apostrophe_is_given_whole():
+    tokens = Tokens.of(["I don’t know"])
+    written = [tokens.as_written(0, tokens.vocabulary.index(w)) for w in ("don", "t", "know")]
+    assert written == ["don’t", "don’t", "know"]
 
 
 def test_function_words_are_never_given_as_reasons():

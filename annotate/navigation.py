@@ -14,7 +14,7 @@ from django.utils.functional import Promise
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 
-from annotate.corpus.models import Membership, Project
+from annotate.corpus.models import Item, Membership, Project
 
 ESSAYS, ARGUMENTS = Project.Kind.ESSAYS, Project.Kind.ARGUMENTS
 
@@ -60,7 +60,8 @@ def _validates(project: Project) -> bool:
 
 
 def _has_typed(project: Project) -> bool:
-    return project.asks_typed_concepts
+    typed = Item.objects.of(project).glimpse().exclude(open_concept="")
+    return project.asks_typed_concepts and typed.exists()
 
 
 def _pays(project: Project) -> bool:

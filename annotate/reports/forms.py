@@ -1,5 +1,6 @@
 from collections.abc import Iterable
 from datetime import date
+from itertools import groupby
 from typing import Any
 
 from django import forms
@@ -11,9 +12,11 @@ from django.utils.html import format_html, format_html_join
 from django.utils.translation import gettext_lazy as _
 
 from annotate.corpus.models import Concept, Item, Project
-from annotate.estimates.questions import counted_in
+from annotate.estimates.questions import asked_in, counted_in
 from annotate.exchange.kept_columns import kept_columns as columns_of
+from annotate.labels.models import FinalLabel
 from annotate.quality.models.pay import DIGITS
+from annotate.reports.findings.columns import grouping_columns
 from annotate.reports.items import SELECTIONS, ItemFilter
 from annotate.reports.scope import NO_TOPIC, Scope
 from annotate.reports.steering import GROUPS
@@ -27,12 +30,21 @@ class _Select(forms.Select):
     """Django renders a template for each option, which is slow with hundreds of people."""
 
     def render(self, name: str, value: Any, attrs: Any = None, renderer: Any = None) -> Any:
-        options = format_html_join(
-            "",
-            '<option value="{}"{}>{}</option>',
-            ((key, " selected" if str(key) == value else "", text) for key, text in self.choices),
-        )
+        options = _options(self.choices, value)
         return format_html('<select name="{}"{}>{}</select>', name, flatatt(attrs or {}), options)
+
+
+def _options(choices: Iterable[tuple[Any, Any]], value: Any) -> str:
+    """A choice whose text is a list is a group of choices."""
+    parts = (
+        format_html('<optgroup label="{}">{}</optgroup>', key, _options(text, value))
+        if isinstance(text, list)
+        else format_html(
+            '<option value="{}"{}>{}</option>', key, " selected" if str(key) == value else "", text
+        )
+        for key, text in choices
+    )
+    return format_html_join("", "{}", zip(parts))
 
 
 def _choice(
@@ -135,8 +147,11 @@ def _topics(names: Names) -> list[tuple[int, str]]:
     return [*names.topics.items(), (NO_TOPIC, names.topic(None))]
 
 
-def column_field(project: Project) -> forms.ChoiceField:
-    return _choice(_("Break down by"), [(name, name) for name in columns_of(project)], "—")
+def column_field(project: Project, query: QueryDict) -> forms.ChoiceField:
+    """A column that is not offered, such as an id, can still be named in the address."""
+    offered = {*grouping_columns(project), query.get("by")}
+    names = [(name, name) for name in columns_of(project) if name in offered]
+    return _choice(_("Break down by"), names, "—")
 
 
 class TopicForm(forms.Form):
@@ -149,10 +164,16 @@ class TopicForm(forms.Form):
 class GroupsForm(forms.Form):
     def __init__(self, query: QueryDict, project: Project, names: Names) -> None:
         super().__init__(query)
-        self.fields["by"] = column_field(project)
-        # A survey's import adds the respondent, each of whom would be a group of one.
-        self.likely_columns = [name for name in columns_of(project) if name != "respondent"][:8]
-        if len(questions := counted_in(project)) > 1:
+        self.fields["by"] = by = column_field(project, query)
+        self.likely_columns = [name for name, _title in by.widget.choices if name][:8]
+        asked = [each.name for each in asked_in(project)]
+        labels = FinalLabel.objects.of(project)
+        questions = [
+            each
+            for each in counted_in(project)
+            if each.name in asked or labels.filter(task__in=each.task_names).exists()
+        ]
+        if len(questions) > 1:
             tasks = [(each.name, each.lead.title) for each in questions]
             self.fields["task"] = _choice(_("Question"), tasks[1:], tasks[0][1])
         if names.topics:
@@ -168,7 +189,7 @@ class GroupsForm(forms.Form):
 class ReportForm(forms.Form):
     def __init__(self, query: QueryDict, project: Project) -> None:
         super().__init__(query)
-        self.fields["by"] = column_field(project)
+        self.fields["by"] = column_field(project, query)
         self.fields["language"] = _choice(_("Language"), settings.LANGUAGES, _("As these pages"))
 
 
@@ -177,10 +198,10 @@ class QuotationsForm(forms.Form):
         super().__init__(query)
         concepts = project.concepts.filter(merged_into=None).select_related("topic")
         self._concepts = {str(each.pk): each for each in concepts.order_by("topic", "pk")}
-        titles = [
-            (pk, f"{each.topic} · {each}" if each.topic else str(each))
-            for pk, each in self._concepts.items()
-        ]
+        titles: list[tuple[str, Any]] = []
+        for topic, own in groupby(self._concepts.values(), key=lambda each: each.topic):
+            named = [(str(each.pk), str(each)) for each in own]
+            titles += [(str(topic), named)] if topic else named
         self.fields["concept"] = forms.ChoiceField(
             label=_("Concept"),
             choices=titles,

@@ -45,10 +45,10 @@ REASONS = {
     Undefined.EMPTY_GROUP: _("One of the two groups has no items."),
 }
 _SHARES = {
-    "percent": _("Two people give the same answer %(share)s of the time."),
-    "span_f1": _("%(share)s of one person’s spans are marked identically by the other."),
-    "overlap_f1": _("%(share)s of spans overlap one of the same type by the other person."),
-    "relations_f1": _("%(share)s of one person’s relations are drawn identically by the other."),
+    "percent": _("Two annotators give the same answer %(share)s of the time."),
+    "span_f1": _("%(share)s of one annotator’s spans are marked identically by the other."),
+    "overlap_f1": _("%(share)s of spans overlap one of the same type by the other annotator."),
+    "relations_f1": _("%(share)s of one annotator’s relations are drawn identically by the other."),
     "relations_f1_on_shared_spans": _(
         "Where both marked the same spans, %(share)s of relations match."
     ),

@@ -78,7 +78,7 @@ def test_filters_narrow_by_person_topic_and_date():
 def test_the_page_gives_each_figure_with_its_reading(client_as):
     project, manager, *_ = twice_labelled()
     text = words(client_as(manager).get(url(project, "agreement")))
-    assert "6 items were finished by two or more people" in text
+    assert "6 items were finished by two or more annotators" in text
     assert "Cohen’s kappa 0.33" in text
     assert "Fair agreement beyond chance." in text
     assert "Dignidad Justicia 2" in text

@@ -51,6 +51,27 @@ def survey(answers=ANSWERS):
     return project, make_member(project, "manager")
 
 
+def test_the_selectors_offer_only_what_has_something_to_show(client):
+    project = make_project(tasks=["concept", "open_concept"])
+    rows = [
+        {"id": f"a{n}", "topic": "Valores", "text": f"Texto {n}", "concept": "Justicia"}
+        | {"respondent": f"r{n // 2}", "ticket": f"t{n}", "region": f"zona {n // 2 % 3}"}
+        for n in range(24)
+    ]
+    add(project, rows)
+    client.force_login(make_member(project, "manager").person)
+
+    def found(route, path, **query):
+        page = client.get(reverse(route, args=[project.slug]), query)
+        return lxml.html.fromstring(page.text).xpath(path)
+
+    columns = "//select[@name='by']/option/@value"
+    assert found("reports:groups", columns) == found("reports:report", columns) == ["", "region"]
+    assert "ticket" in found("reports:groups", columns, by="ticket")
+    assert not found("reports:groups", "//select[@name='task']")
+    assert "Justicia" in found("reports:quotations", "//optgroup[@label='Valores']/option/text()")
+
+
 def api_for(client, manager):
     headers = {"Authorization": f"Bearer {issue_token(manager.person, 'script')}"}
 

@@ -51,6 +51,11 @@ class ItemQuerySet(models.QuerySet["Item"]):
     def in_pool(self) -> "ItemQuerySet":
         return self.filter(open_seats__gt=0)
 
+    def glimpse(self, count: int = 300) -> "ItemQuerySet":
+        """The first and the last few, to judge what a page offers at a cost that never grows."""
+        first, last = (self.order_by(order).values("pk")[:count] for order in ("pk", "-pk"))
+        return Item.objects.filter(Q(pk__in=first) | Q(pk__in=last))
+
 
 def hidden_imports(project: Project | int) -> models.QuerySet[Import]:
     # Naming the few hidden imports, rather than joining, keeps the planner on the items' indexes.

@@ -19,7 +19,8 @@ class Examples(Part):
             return
         self.template = "exchange/preview/arguments.html"
         answers = [argument.get("described", {}) for argument in examples]
-        shown = {*self.project.tasks, *(name for each in answers for name in each)}
+        shown = {name for each in answers for name, given in each.items() if given}
+        self.has_topics = any(argument.get("topic") for argument in examples)
         self.questions = [each for each in self.project.questions if each.name in shown]
         self.rows = [
             (argument, [given.get(question.name, "") for question in self.questions])

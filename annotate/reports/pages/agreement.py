@@ -95,7 +95,7 @@ class Section:
             )
         if "unitizing_alpha" in self.found["figures"]:
             return _(
-                "When people mark very different numbers of spans, unitizing alpha can score an "
+                "When annotators mark very different numbers of spans, unitizing alpha can score an "
                 "inexact span above an exact one. Read it beside span F1."
             )
         return ""
@@ -147,7 +147,7 @@ class Section:
                 ]
                 for row in self.found.get("details", [])
             ],
-            _("On the components whose words two or more people marked alike."),
+            _("On the components whose words two or more annotators marked alike."),
         )
 
     def _topics(self) -> Table:
@@ -221,7 +221,7 @@ class Section:
     def _pairs(self) -> Table:
         return self._table(
             "pairs",
-            _("By pair of people, most shared items first"),
+            _("By pair of annotators, most shared items first"),
             [
                 Column(_("Person")),
                 Column(_("With")),

@@ -40,7 +40,7 @@ def overview(page: Page) -> dict[str, Any]:
         ],
         "gold_url": _items(page, show="gold"),
         "to_review": progress.by_status[Status.DISPUTED] + progress.by_status[Status.INSPECTING],
-        "pace": page.figures and _pace(page),
+        "pace": page.figures.get("by_day") and _pace(page),
         "finish": expected_finish(progress.answers_wanted, per_day),
         "tables": tables,
     }

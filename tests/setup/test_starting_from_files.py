@@ -273,6 +273,7 @@ def test_a_worker_reads_large_files_and_labelled_ones_end_on_the_front_page(clie
     assert (project.name, project.language, project.is_provisional) == ("Night boats", "ca", False)
     assert set(project.scheme.labels) == {"Thesis", "Reason", "Fact"}
     assert client.get(address_of(page)).url == "/projects/night-boats/work/"
+    assert "See the results" in client.get("/projects/night-boats/work/").text
 
 
 def test_another_kind_is_previewed_before_anything_is_imported(client):

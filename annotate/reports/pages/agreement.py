@@ -95,8 +95,8 @@ class Section:
             )
         if "unitizing_alpha" in self.found["figures"]:
             return _(
-                "When annotators mark very different numbers of spans, unitizing alpha can score an "
-                "inexact span above an exact one. Read it beside span F1."
+                "When annotators mark very different numbers of spans, unitizing alpha can score "
+                "an inexact span above an exact one. Read it beside span F1."
             )
         return ""
 

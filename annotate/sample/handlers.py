@@ -4,13 +4,17 @@ from django.utils.translation import gettext_lazy as _
 
 from annotate.corpus.models import Project
 from annotate.corpus.projects import project_of_job
+from annotate.jobs.queues import Queue
 from annotate.jobs.registry import handler, unhurried
 from annotate.jobs.runs import Run
 from annotate.sample import loading
 from annotate.sample.models import SampleProject
 
 
-@handler("prepare_sample", _("Preparing the sample project"), can_cancel=False)
+# Not in the general queue, where it would hold up a newcomer's first import.
+@handler(
+    "prepare_sample", _("Preparing the sample project"), queue=Queue.TRAINING, can_cancel=False
+)
 def prepare_sample(run: Run, project_id: int) -> None:
     loading.prepare(project_of_job(project_id), run.progress)
 

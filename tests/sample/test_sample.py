@@ -108,7 +108,9 @@ def test_the_first_start_only_asks_for_jobs_and_the_pages_say_so(db, client, mon
         ESSAYS.slug,
     ]
     assert not Item.objects.exists() and issue_setup_path()
-    assert "is being prepared" in page_of(client, projects[-1])
+    page = page_of(client, projects[-1])
+    assert "is being prepared" in page and "Import some texts" not in page
+    assert client.get("/").text.count("being prepared") == len(SAMPLES)
 
     run_job(jobs[-1].pk)
     page = page_of(client, projects[-1])
@@ -125,12 +127,14 @@ def test_the_first_start_only_asks_for_jobs_and_the_pages_say_so(db, client, mon
     assert "simulated" not in page_of(client, create_project("own", "essays"))
 
 
-def test_a_newcomers_own_jobs_go_before_the_samples(db):
+def test_a_newcomers_own_jobs_go_before_the_samples(db, monkeypatch):
+    monkeypatch.setenv("ARGUENDO_ARGUMENT_ENCODER", "arguendo-tests/not-on-disk")
     for project in loading.first_start():
         loading.request_preparing(project)
     own = create_project("own", "arguments")
-    job = enqueue("gather_arguments", {"project_id": own.pk}, project_id=own.pk)
-    assert run_next(["general"])
+    assert not run_next(["general"]), "the queue of imports stays free"
+    job = enqueue("fetch_encoder", {"project_id": own.pk}, project_id=own.pk)
+    assert run_next(["training"])
     assert list(Job.objects.exclude(state="queued")) == [job]
 
 

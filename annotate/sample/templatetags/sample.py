@@ -10,6 +10,11 @@ from annotate.sample.loading import is_being_prepared
 register = template.Library()
 
 
+@register.filter
+def is_unfinished_sample(project: Project) -> bool:
+    return project.slug in SAMPLES and is_being_prepared(project)
+
+
 @register.inclusion_tag("sample/notice.html", takes_context=True)
 def sample_notice(context: template.Context) -> dict[str, Any]:
     """It costs other projects no query."""

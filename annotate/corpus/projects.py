@@ -86,7 +86,7 @@ def provisional_slug() -> str:
 
 def _make_free(slug: str, owner: Project | None = None) -> bool:
     """Whether it can be had. A provisional project holds it only while its import is under way."""
-    holder = Project.objects.filter(slug=slug).exclude(pk=owner.pk if owner else None)
+    holder = Project.objects.filter(slug=slug).exclude(pk__in=[owner.pk] if owner else [])
     stalled = holder.filter(is_provisional=True).exclude(imports__state__in=UNDER_WAY)
     stalled.update(slug=provisional_slug())
     return not holder.exists()

@@ -41,7 +41,7 @@ _CLASSES = {
     "scorers.blend": ["Blend", "Constant", "Part"],
     "scorers.linear": ["Linear"],
     "scorers.network": ["Network"],
-    "scorers.sentences": ["Gists", "Sentences"],
+    "scorers.sentences": ["Gists", "Nearest", "Sentences"],
     "scorers.sharpness": ["Sharpness"],
     "scorers.transformer": ["FineTuned"],
     "sets.odds": ["Odds"],

@@ -11,12 +11,16 @@ from classifiers.concepts.usual_weights import usual_weights
 from classifiers.concepts.views import Views
 from classifiers.scorers.blend import Scorer, fit_weights
 from classifiers.scorers.inputs import Texts
+from classifiers.scorers.sentences import Sentences
 from classifiers.scorers.sharpness import Judged
 
 # A model that lacks a third of a few labels is much worse, and would make this one too modest.
 _FOLDS, _FOLDS_OF_SMALL, _SMALL = 3, 6, 50_000  # the last in texts by concepts
 # Views that read the same vectors are stored as one, so that a text is read once.
-_TOGETHER = (("meaning", "guessed meaning"), ("sentence likeness", "sentence meaning"))
+_TOGETHER = (
+    ("meaning", "guessed meaning"),
+    ("nearest examples", "sentence likeness", "sentence meaning"),
+)
 
 
 @dataclass(frozen=True)
@@ -80,8 +84,12 @@ def _merged(scorers: dict[str, Scorer], weights: dict[str, float]) -> list[tuple
 
 
 def _sum(heads: Sequence[tuple[float, Any]]) -> Scorer:
+    """Only the first may have nearest examples."""
+    factor, first = heads[0]
+    if isinstance(first, Sentences) and first.nearest:
+        first = replace(first, nearest=replace(first.nearest, weight=factor))
     return replace(
-        heads[0][1],
+        first,
         weights=np.float32(sum(factor * head.weights for factor, head in heads)),
         bias=np.float32(sum(factor * head.bias for factor, head in heads)),
     )

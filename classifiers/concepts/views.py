@@ -12,7 +12,7 @@ from classifiers.records import Concept
 from classifiers.scorers.blend import Constant, Scorer
 from classifiers.scorers.inputs import Texts
 from classifiers.scorers.linear import Linear, fit_ridge, fit_wide_svm, one_hot
-from classifiers.scorers.sentences import Gists, Sentences
+from classifiers.scorers.sentences import Gists, Nearest, Sentences
 from classifiers.text.features import Features
 from classifiers.text.vectors import MeanVectors, unit
 from modelling.progress import Steps
@@ -95,6 +95,10 @@ class Views:
             scorers["sentence meaning"] = Sentences(
                 gists, *fit_ridge(vectors[rows], labels, classes)
             )
+            if self.examples_each:
+                nearest = Nearest(vectors[rows].astype(np.float16), labels)
+                no_line = np.zeros_like(names.T), np.zeros(classes, np.float32)
+                scorers["nearest examples"] = Sentences(gists, *no_line, nearest)
         return scorers
 
     def _self_trained(self, rows: np.ndarray) -> dict[str, Scorer]:

@@ -1,14 +1,16 @@
-"""A linear scorer on whole-sentence vectors. It encodes every text, so it is for small projects."""
+"""Scorers on whole-sentence vectors. They encode every text, so they are for small projects."""
 
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from math import exp
 
 import numpy as np
 
 from classifiers.errors import ClassifierError
 from classifiers.scorers.blend import Scorer
+from classifiers.scorers.linear import one_hot
 from classifiers.text.encoder import Encoder, open_encoder
 from classifiers.text.stopwords import FUNCTION_WORDS
 from classifiers.text.tokens import Tokens
@@ -21,6 +23,8 @@ logger = logging.getLogger(__name__)
 # The shares of texts from which a word only restates the question: one of its own, or any.
 _ECHO_OF_ASKED, _ECHO_OF_ANY, _FEWEST_TO_ECHO = 0.1, 0.5, 40
 _STEM = 5
+_NEAREST_FIRST, _NO_EXAMPLE = 15.0, -0.2  # a sharpness, and a likeness
+_TEXTS_AT_ONCE = 500
 
 
 @dataclass
@@ -70,12 +74,30 @@ def _without(texts: Sequence[str], echoes: Sequence[str]) -> list[str]:
 
 
 @dataclass
+class Nearest:
+    """How like a text each class's nearest examples are. A line misses a class of many parts."""
+
+    vectors: np.ndarray
+    labels: np.ndarray
+    weight: float = 1.0
+
+    def score(self, vectors: np.ndarray, classes: int) -> np.ndarray:
+        examples, members = self.vectors.astype(np.float32), one_hot(self.labels, classes)
+        parts = np.array_split(vectors, 1 + len(vectors) // _TEXTS_AT_ONCE)
+        sums = np.vstack([np.exp(_NEAREST_FIRST * part @ examples.T) @ members for part in parts])
+        return self.weight / _NEAREST_FIRST * np.log(sums + exp(_NEAREST_FIRST * _NO_EXAMPLE))
+
+
+@dataclass
 class Sentences(Scorer):
     """`weights` is [width, classes]."""
 
     gists: Gists
     weights: np.ndarray
     bias: np.ndarray
+    nearest: Nearest | None = None
 
     def score(self, tokens: Tokens, allowed: np.ndarray) -> np.ndarray:
-        return self.gists.transform(tokens) @ self.weights + self.bias
+        vectors = self.gists.transform(tokens)
+        scores = vectors @ self.weights + self.bias
+        return scores + self.nearest.score(vectors, len(self.bias)) if self.nearest else scores

@@ -94,10 +94,11 @@ class DefaultMiner(NeuralMiner, Learner):
         self.encoder.use_int8(self.options.int8 and device.type == "cpu")
 
     def parameter_groups(self) -> list[tuple[nn.Module, float]]:
+        rate = self.options.learning_rate
         return [
             (self.encoder, self.options.encoder_learning_rate),
-            (self.members, self.options.learning_rate),
-            (self.critics, self.options.learning_rate),
+            *(group for member in self.members for group in member.parameter_groups(rate)),
+            (self.critics, rate),
             (self.crf, crf.LEARNING_RATE),
         ]
 

@@ -16,6 +16,9 @@ from mining.default.positions import Components, Places
 _WIDTH = 192
 _PAIR_WIDTH = 96
 _IMPOSSIBLE = -1e4
+# The encoder's hundreds of channels are enough to learn a training set by heart. So their weights
+# start small and move slowly, and where a word lies counts before what it says.
+_PROJECTION_PACE = 0.25
 
 
 class Judgement(NamedTuple):
@@ -61,6 +64,7 @@ class Scales(nn.Module):
         super().__init__()
         self.dropout = nn.Dropout(dropout)
         self.project = nn.Linear(encoder_width, _WIDTH)
+        self.project.weight.data *= _PROJECTION_PACE
         self.word_features = _features(positions.WORD_FEATURES)
         self.nearby = nn.Linear(3 * _WIDTH, _WIDTH)
         self.sentence = nn.Linear(2 * _WIDTH, _WIDTH)
@@ -80,6 +84,11 @@ class Scales(nn.Module):
         self.ends = nn.Linear(_WIDTH, 4 * _PAIR_WIDTH)
         self.pair_features = nn.Embedding(positions.PAIR_VALUES, _PAIR_WIDTH)
         self.pair = nn.Linear(_PAIR_WIDTH, 1 + (len(scheme.links) or 1))
+
+    def parameter_groups(self, rate: float) -> list[tuple[nn.Module, float]]:
+        slow = self.project.weight
+        rest = (weight for weight in self.parameters() if weight is not slow)
+        return [(nn.ParameterList([slow]), rate * _PROJECTION_PACE), (nn.ParameterList(rest), rate)]
 
     def read(
         self, vectors: Sequence[Tensor], places: Sequence[Places]

@@ -69,6 +69,14 @@ def test_default_learns_stances_and_relations(trained):
     assert bare(trained["default"].predict([unseen.essay])[0]) == unseen.structure
 
 
+def test_each_weight_learns_at_one_rate_and_the_word_networks_inputs_slowly(trained):
+    miner = trained["default"]
+    rates = [(id(w), rate) for part, rate in miner.parameter_groups() for w in part.parameters()]
+    assert sorted(key for key, _ in rates) == sorted(map(id, miner.parameters()))
+    for member in miner.members:
+        assert dict(rates)[id(member.project.weight)] < dict(rates)[id(member.tags.weight)]
+
+
 def test_a_saved_model_predicts_the_same_and_holds_no_pickle(miner, tmp_path, monkeypatch):
     miner.save(tmp_path / "model")
     monkeypatch.setattr("mining.neural.encoder.Encoder.fetch", None)

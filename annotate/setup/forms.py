@@ -242,7 +242,7 @@ class ConceptForm(forms.Form):
 
 
 class MergeForm(forms.Form):
-    into = forms.ModelChoiceField(Concept.objects.none(), label=_("Merge into"))
+    into = forms.ModelChoiceField(Concept.objects.none(), label=_("Merge into"), empty_label="—")
 
     def __init__(self, *args: Any, concept: Concept, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)

@@ -37,7 +37,9 @@ def photograph(site: Arguendo, browser: Browser, out: Path, language: str, only:
         if not re.search(only, name):
             continue
         page = tabs[login]
-        page.goto(address, wait_until="networkidle")
+        response = page.goto(address, wait_until="networkidle")
+        if response and response.status >= 500:
+            raise site.failure(f"{address} failed")
         for view, (size, theme) in VIEWS.items():
             page.set_viewport_size(size)
             page.emulate_media(color_scheme=theme)

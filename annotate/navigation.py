@@ -14,7 +14,8 @@ from django.utils.functional import Promise
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 
-from annotate.corpus.models import Item, Membership, Project
+from annotate.corpus.models import Membership, Project
+from annotate.corpus.projects import has_typed_concepts
 
 ESSAYS, ARGUMENTS = Project.Kind.ESSAYS, Project.Kind.ARGUMENTS
 
@@ -59,11 +60,6 @@ def _validates(project: Project) -> bool:
     return project.validations.exists()
 
 
-def _has_typed(project: Project) -> bool:
-    typed = Item.objects.of(project).glimpse().exclude(open_concept="")
-    return project.asks_typed_concepts and typed.exists()
-
-
 def _pays(project: Project) -> bool:
     return project.pay_rates.exists()
 
@@ -98,7 +94,12 @@ SECTIONS = [
                 adopts=("exchange:concepts",),
             ),
             Page("learning:proposals", _("Proposed concepts"), ARGUMENTS),
-            Page("learning:new_concepts", _("Typed concepts"), ARGUMENTS, is_in_use=_has_typed),
+            Page(
+                "learning:new_concepts",
+                _("Typed concepts"),
+                ARGUMENTS,
+                is_in_use=has_typed_concepts,
+            ),
             Page("projects:topics", _("Topics"), ARGUMENTS),
             Page("projects:questions", _("Own questions"), ARGUMENTS),
         ],

@@ -8,7 +8,7 @@ from django.utils.text import slugify
 from django.utils.translation import gettext as _
 
 from annotate.accounts.models import User
-from annotate.corpus.models import Import, Membership, Project, Role
+from annotate.corpus.models import Import, Item, Membership, Project, Role
 from annotate.errors import Refusal
 from annotate.scheme.own_questions import check_names, successor
 from annotate.scheme.presets import FIRST_ASKED, FROM_DATA, PLACEHOLDERS, SCHEMES
@@ -147,3 +147,9 @@ def project_named(slug: str) -> Project:
         hint = f"The projects are: {known}." if known else "Make one with create_project."
         raise Refusal(f"There is no project called “{slug}”. {hint}")
     return project
+
+
+def has_typed_concepts(project: Project) -> bool:
+    """Whether pages should speak of them. Most projects ask about them and get none."""
+    typed = Item.objects.of(project).glimpse().exclude(open_concept="")
+    return project.asks_typed_concepts and typed.exists()

@@ -113,9 +113,9 @@ def fail_abandoned(jobs: QuerySet[Job]) -> None:
     jobs.update(
         state=Job.State.FAILED,
         finished_at=timezone.now(),
-        error="The process that ran it stopped before it finished. Most often the system killed it "
-        "because the machine ran out of memory: give it more, or split the work into smaller "
-        "parts. Otherwise it was stopped by hand, or lost the database.",
+        error="The process that ran it stopped before it finished. If the server was stopped or "
+        "lost the database, start the job again. Otherwise the machine probably ran out of "
+        "memory: give it more, or split the work into smaller parts.",
     )
 
 

@@ -10,6 +10,7 @@ from django.db.models import Count, Min, Q, QuerySet
 
 from annotate.charts import axis_of_counts, axis_of_percents
 from annotate.corpus.models import Project
+from annotate.corpus.projects import has_typed_concepts
 from annotate.jobs.models import Job
 from annotate.labels.models import Annotation, Assignment
 from annotate.labels.tasks import Task, tasks_of
@@ -112,9 +113,12 @@ def version_rows(scoring: Scoring, versions: Sequence[ModelVersion]) -> list[Ver
 
 
 def overview(project: Project) -> list[TaskOverview]:
-    """Each task that the project asks, has labels for or has a trained model for."""
+    """Each task that the project has use for, has labels for or has a trained model for."""
+    asked = set(project.tasks)
+    if not has_typed_concepts(project):
+        asked -= {each.name for each in project.questions if each.type == "open_concept"}
     overviews = (TaskOverview(project, task) for task in tasks_of(project).values())
-    return [o for o in overviews if o.task.name in project.tasks or o.labels or len(o.rows) > 1]
+    return [o for o in overviews if o.task.name in asked or o.labels or len(o.rows) > 1]
 
 
 def last_job(project: Project, kind: str, **conditions: str) -> Job | None:

@@ -63,6 +63,17 @@ def test_a_manager_merges_names_splits_and_adds_new_concepts(transactional_db, p
     assert [each.name for each in selectors.proposals_of(project)] == ["Teatro"]
 
 
+def test_typed_concepts_are_spoken_of_once_an_item_has_one(db, client_as):
+    project = make_project()
+    client = client_as(make_member(project, "manager"))
+    results = reverse("reports:results", args=[project.slug])
+    for has_one in False, True:
+        assert ('data-task="open_concept"' in client.get(url(project, "models")).text) == has_one
+        assert ("a participant typed" in client.get(results).text) == has_one
+        if not has_one:
+            add(project, typed("Teatro"))
+
+
 def test_acceptance_counts_only_the_answers_given_beside_a_versions_suggestions(client_as):
     project = trained_project()
     manager = make_member(project, "manager")

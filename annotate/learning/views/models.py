@@ -7,7 +7,6 @@ from django.views.decorators.http import require_POST
 from annotate.corpus.access import manager_view
 from annotate.corpus.models import Membership
 from annotate.errors import Refusal
-from annotate.jobs.models import Worker
 from annotate.labels.tasks import tasks_of
 from annotate.learning import erasure, plans, selectors
 from annotate.learning.forms import ImportModelForm, PlanForm
@@ -33,7 +32,6 @@ def listing(request: HttpRequest, membership: Membership) -> HttpResponse:
     project = membership.project
     context = {
         "overviews": selectors.overview(project),
-        "workers": Worker.objects.alive().order_by("name"),
         "last_suggestions": selectors.last_job(project, "suggest"),
         "last_import": selectors.last_job(project, "import_model"),
     }

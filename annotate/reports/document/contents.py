@@ -100,7 +100,10 @@ class _Contents:
             if not self.found.structure:
                 yield Heading(self.names.topic(topic) if self.names.topics else _("Results"))
             for task, cell in questions.items():
-                yield Exhibit(shares.share_table(self.names, task, cell))
+                whole = shown = shares.share_table(self.names, task, cell)
+                if not self.found.structure:  # The chapter's heading has named the topic.
+                    shown = replace(whole, title=shares.title_of(self.names, task, None))
+                yield Exhibit(shown, whole)
                 yield from self._groups(task, topic)
             yield from map(_first_rows, crossing_tables(self.names, self.found.crossings, [topic]))
             yield from self._quotations(topic, next(iter(questions.values())))

@@ -5,6 +5,7 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from annotate.corpus.models import Item
+from annotate.corpus.projects import has_typed_concepts
 from annotate.estimates.forecasts import request_forecasts
 from annotate.estimates.results import Result
 from annotate.labels.tasks import Task
@@ -45,7 +46,7 @@ def results(page: Page) -> dict[str, Any]:
         for name, each in estimated.items()
         if name in page.names.tasks
     ]
-    return {"tables": tables, "methods": methods, **basis}
+    return {"tables": tables, "methods": methods, "has_typed": has_typed_concepts(project), **basis}
 
 
 def _estimates(page: Page, result: Result) -> Iterator[Table]:

@@ -13,7 +13,8 @@ RECENT = 50
 @manager_view
 def listing(request: HttpRequest, membership: Membership) -> HttpResponse:
     jobs = Job.objects.filter(project_id=membership.project_id).exclude(state__in=Job.ACTIVE)
-    context = {"ended": jobs.order_by("-pk")[:RECENT], "workers": Worker.objects.alive()}
+    ended = jobs.order_by("-finished_at", "-pk")[:RECENT]
+    context = {"ended": ended, "workers": Worker.objects.alive()}
     return render(request, "setup/jobs.html", context)
 
 

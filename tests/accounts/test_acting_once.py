@@ -80,6 +80,7 @@ def test_signing_up_twice_makes_one_account_and_logs_in(manager, kind, first_res
 def test_a_second_sending_waits_for_the_first_and_gets_its_outcome(manager):
     client = browser_of(manager)
     form = filled(client, "/new-project/", **NEW_PROJECT)
+    del form["from_files"]  # It belongs to the other form on the page.
     first_is_acting, second_has_asked = threading.Event(), threading.Event()
 
     def hold_the_first(**_):

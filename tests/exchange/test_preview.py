@@ -148,13 +148,13 @@ def test_a_refused_import_names_no_flag_on_any_page(preview):
         assert "--" not in said
 
 
-def test_the_examples_have_a_column_for_each_question(preview):
+def test_the_examples_have_a_column_for_each_question_that_they_answer(preview):
     tone = Question("tone", "Tone of voice", options=(Term("pos", "Hopeful"), Term("neg", "Bleak")))
     project = make_project(own_questions=questions_as_json([tone]), tasks=["concept", "tone"])
     page = preview(
         project, {"a.jsonl": json_lines({"id": 1, "text": "Uno", "answers": {"tone": "pos"}})}
     )
-    assert "Id Topic Text Concept Tone of voice 1 Uno Hopeful" in page.text
+    assert "Id Text Tone of voice 1 Uno Hopeful" in page.text
 
 
 def _essay(key, *spans):

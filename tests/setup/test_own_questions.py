@@ -14,6 +14,7 @@ from annotate.exchange.exports.service import Export, ExportOptions
 from annotate.labels.models import Annotation
 from annotate.labels.policy import decide
 from annotate.labels.submissions import submit
+from annotate.learning.models import ModelVersion
 from annotate.quality.pay import statements
 from annotate.quality.people.gold import gold_items, set_gold
 from annotate.scheme.own_questions import define, name_for
@@ -163,6 +164,8 @@ def test_a_model_serves_on_when_options_come_and_go_and_every_page_opens(client_
     for route in ("labelling:groups", "learning:models", "reports:results", "reports:agreement"):
         assert client.get(reverse(route, args=[project.slug]), {"least": 50}).status_code == 200
     batch = reverse("labelling:confirm", args=[project.slug, NEITHER])
+    assert client.get(batch, {"least": 50}).status_code == 302  # So few labels back no percentage.
+    ModelVersion.objects.update(is_calibrated=True)
     assert NEITHER in client.get(batch, {"least": 50}).text
 
 

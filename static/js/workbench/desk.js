@@ -215,10 +215,13 @@ setInterval(checkWording, WORDING_MS);
 // Work often starts a moment before the first suggestions are made.
 const awaiting = setInterval(() => desk.querySelector("[data-awaited]") && checkWording(), SUGGESTIONS_MS);
 setTimeout(clearInterval, 2 * WORDING_MS, awaiting);
-document.addEventListener("selectionchange", () => {
+function notePassage() {
   const [selected, field] = [getSelection(), document.getElementById("passage")];
   if (field && !selected.isCollapsed && itemForm()?.contains(selected.anchorNode)) field.value = selected;
-});
+}
+document.addEventListener("selectionchange", notePassage);
+// That event may come only after a quick key has opened the dialog.
+addEventListener("keydown", notePassage, { capture: true });
 addEventListener("pagehide", () => draft?.save({ isLeaving: true }));
 addEventListener("beforeunload", (event) => {
   if (hasUnsubmittedChange()) event.preventDefault();

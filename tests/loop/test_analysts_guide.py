@@ -38,9 +38,13 @@ def test_a_survey_with_no_codebook_ends_in_a_report(installation, new_page):
     reader.follow_until("A new model takes over")
     expect(page.locator("[data-outcome=promoted], [data-outcome=kept]")).to_be_visible()
 
+    reader.follow_until("Let the draw finish")
+    wait_for_jobs(page)
     reader.follow_until("Finish the answer that you had open")
     coded += [code(page) for _ in range(21)]
-    assert not any(is_aided for *_, is_aided in coded[-20:])
+    aided = [is_aided for *_, is_aided in coded[-21:]]
+    # The open answer is one of the twenty if it had no suggestions and chanced to be drawn.
+    assert not any(aided[1:]) or not any(aided[:-1])
     reader.follow_until("explains the intervals")
     starred = page.locator(".quotation", has_text="Unstar").locator("blockquote").first.inner_text()
     reader.finish()

@@ -16,6 +16,7 @@ from classifiers.scorers.sharpness import Judged
 
 # A model that lacks a third of a few labels is much worse, and would make this one too modest.
 _FOLDS, _FOLDS_OF_SMALL, _SMALL = 3, 6, 50_000  # the last in texts by concepts
+_FEWEST_TO_JUDGE_FITTED = 15  # labels
 # Views that read the same vectors are stored as one, so that a text is read once.
 _TOGETHER = (
     ("meaning", "guessed meaning"),
@@ -65,7 +66,9 @@ def fit_topic(
     usual = usual_weights(scores, views.texts_each, views.examples_each)
     fitted = fit_weights(list(scores.values()), labels, allowed, usual)
     weights = dict(zip(scores, fitted.tolist(), strict=True))
-    blended = np.asarray(sum(weights[name] * own for name, own in scores.items()))
+    # Weights that were fitted to a handful of labels would flatter the model on those labels.
+    judging = fitted.tolist() if len(labels) >= _FEWEST_TO_JUDGE_FITTED else usual
+    blended = np.asarray(sum(w * own for w, own in zip(judging, scores.values(), strict=True)))
     guessed = np.asarray(cast(Vocabularies, scorers["vocabulary"]).guesses.sum(axis=0)).ravel()
     return Fitted(_merged(scorers, weights), weights, guessed, (blended, labels, allowed))
 

@@ -57,7 +57,6 @@ def undo_import_later(run: Run, import_id: int, discard_work: bool) -> None:
         turns.in_turn(source.project, "undo_import", arguments, run.progress)
 
 
-# Nothing asks for this any more, but one may be waiting from before an upgrade.
 @subject("import", "import_files", "preview_import", "undo_import_later")
 def files_of_job(job: Job) -> str:
     imports = Import.objects.filter(project_id=job.project_id or 0, job=job).order_by("pk")
@@ -65,6 +64,7 @@ def files_of_job(job: Job) -> str:
     return Truncator(", ".join(given or imports.values_list("name", flat=True))).chars(80)
 
 
+# Nothing asks for this any more, but one may be waiting from before an upgrade.
 @handler("settle_items", _("Deriving final labels"))
 def settle_items(run: Run, project_id: int, item_ids: list[int]) -> None:
     for project in Project.objects.filter(pk=project_id):

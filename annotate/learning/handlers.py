@@ -1,4 +1,3 @@
-import time
 from dataclasses import asdict
 from datetime import timedelta
 from pathlib import Path
@@ -20,7 +19,7 @@ from annotate.learning.codebook import proposing
 from annotate.learning.language_model import handlers  # noqa: F401
 from annotate.learning.new_concepts import groups, proposals
 from annotate.learning.new_texts import records_from
-from annotate.learning.project_jobs import job_key, request_job, request_suggestions
+from annotate.learning.project_jobs import begin_turn, job_key, request_job, request_suggestions
 from annotate.learning.suggestions import predictions
 from annotate.learning.suggestions.current import Suggesters
 from annotate.learning.suggestions.effort import follow_labels
@@ -30,22 +29,15 @@ from annotate.learning.training.retraining_jobs import retrain_those_due
 from annotate.learning.versions import store
 from modelling.encoders import needs_download
 
-# A long job of suggestions works at least this long before it lets a waiting job go first.
-_SECONDS_A_TURN = 10
 _BETWEEN_DOWNLOAD_TRIES = timedelta(hours=6)
 
 
 @handler("suggest", _("Making suggestions"), queue=Queue.SUGGESTIONS)
 def make_suggestions(run: Run, project_id: int, to_the_end: bool = False) -> dict[str, int]:
-    project, began = project_of_job(project_id), time.monotonic()
-    waiting = Job.objects.filter(state=Job.State.QUEUED, queue=Queue.SUGGESTIONS)
-
-    def should_pause() -> bool:
-        return not to_the_end and time.monotonic() - began > _SECONDS_A_TURN and waiting.exists()
-
+    project, is_turn_over = project_of_job(project_id), begin_turn()
     erasure.clear_traces(project)  # This worker's machine may have copies of its own.
     suggesters = Suggesters(project, downloads=False)
-    made, is_finished = suggest(suggesters, run.progress, should_pause)
+    made, is_finished = suggest(suggesters, run.progress, lambda: not to_the_end and is_turn_over())
     if not is_finished:
         request_suggestions(project)
     if made and suggesters.words_task:

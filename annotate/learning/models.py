@@ -176,6 +176,11 @@ class DraftConcept(models.Model):
         """It quotes no answer, since annotators read it beside every item."""
         return ", ".join(self.words)
 
+    def name_by_words(self) -> None:
+        """In place of a name that may hold words of a text that is gone."""
+        self.name = ", ".join(self.words[:2]).capitalize() or gettext("Unnamed")
+        self.is_named = self.is_model_named = False
+
 
 class ConceptRequest(models.Model):
     """A concept that an annotator missed while coding an item."""

@@ -3,8 +3,6 @@
 import re
 from collections.abc import Callable, Collection, Iterator, Sequence
 
-from django.utils.translation import gettext as _
-
 from annotate.corpus.models import Concept, Import, Item, Project
 from annotate.formats.writing import UNSPACED
 from annotate.labels.locks import take_turn
@@ -73,8 +71,7 @@ def _forget(
             break
     draft.words = [word for word in draft.words if _plain(word) not in suspects]
     if any(_has(_plain(draft.name), phrase) for phrase in suspects):
-        draft.name, draft.is_named = ", ".join(draft.words[:2]).capitalize() or _("Unnamed"), False
-        draft.is_model_named = False
+        draft.name_by_words()
     generated.update(description=draft.definition)
     if draft.members:
         draft.save()

@@ -13,8 +13,8 @@ from annotate.learning.models import LanguageModelDay, LanguageModelUse
 ALL_PROJECTS = 0
 
 
-def _today(*scopes: int) -> QuerySet[LanguageModelDay]:
-    return LanguageModelDay.objects.filter(scope__in=scopes, day=timezone.localdate())
+def _today(scope: int) -> QuerySet[LanguageModelDay]:
+    return LanguageModelDay.objects.filter(scope=scope, day=timezone.localdate())
 
 
 def spent_today(scope: int) -> LanguageModelDay:

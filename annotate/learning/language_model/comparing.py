@@ -15,7 +15,7 @@ from annotate.learning.language_model.replies import Replies, says_nothing
 from annotate.learning.models import ModelVersion
 from annotate.learning.suggesters.contract import Proposals
 from annotate.learning.training.comparison import FOLDS, Trial, Verdict, having
-from annotate.learning.training.outcomes import Outcome, describe, stage
+from annotate.learning.training.outcomes import WITHDRAWN, Outcome, describe, stage
 from annotate.learning.training.retraining import Training
 
 # Each costs a request.
@@ -120,5 +120,5 @@ def _notes(trials: list[Trial], held_out: int, verdict: Verdict, *, costs_more: 
     if verdict.is_unaided:
         notes.append(_("Only labels made without suggestions were compared."))
     if costs_more:
-        notes.append(_("It costs more edits than a blank page, so it suggests nothing."))
+        notes.append(_(WITHDRAWN))
     return notes

@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 
-from django.utils.translation import gettext as _
-
 from annotate.corpus.models import Item, Project
 from annotate.learning.models import LanguageModelReply
 
@@ -14,6 +12,5 @@ def forget_replies(project: Project, items: Sequence[Item]) -> None:
     gone = {item.pk for item in items}
     for draft in project.draft_concepts.filter(is_model_named=True, is_named=False):
         if not gone.isdisjoint(draft.members):
-            draft.name = ", ".join(draft.words[:2]).capitalize() or _("Unnamed")
-            draft.is_model_named = False
+            draft.name_by_words()
             draft.save(update_fields=["name", "is_model_named"])

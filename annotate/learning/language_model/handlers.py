@@ -1,32 +1,21 @@
-import time
-from collections.abc import Callable
 from dataclasses import asdict
 from typing import Any
 
 from django.utils.translation import gettext_lazy as _
 
 from annotate.corpus.projects import project_of_job
-from annotate.jobs.models import Job
 from annotate.jobs.queues import Queue
 from annotate.jobs.registry import chore, handler
 from annotate.jobs.runs import Run
 from annotate.learning.language_model import comparing, look_ahead, naming, scheduling
 from annotate.learning.models import LanguageModelUse
-
-_SECONDS_A_TURN = 10
-
-
-def _turn() -> Callable[[], bool]:
-    """Says when to stop, so that a slow server holds up no other project's suggestions."""
-    began = time.monotonic()
-    waiting = Job.objects.filter(state=Job.State.QUEUED, queue=Queue.SUGGESTIONS)
-    return lambda: time.monotonic() - began > _SECONDS_A_TURN and waiting.exists()
+from annotate.learning.project_jobs import begin_turn
 
 
 @handler("llm_suggest", _("Asking the language model"), queue=Queue.SUGGESTIONS)
 def suggest_ahead(run: Run, project_id: int) -> dict[str, int]:
     use = LanguageModelUse.objects.filter(project=project_of_job(project_id)).first()
-    return {"suggestions": look_ahead.suggest_ahead(use, run.progress, _turn()) if use else 0}
+    return {"suggestions": look_ahead.suggest_ahead(use, run.progress, begin_turn()) if use else 0}
 
 
 @handler("llm_compare", _("Comparing the language model"), queue=Queue.TRAINING)
@@ -44,7 +33,7 @@ def name_concepts(run: Run, project_id: int, topic_id: int, after: int) -> dict[
     topic = project.topics.filter(pk=topic_id).first()
     if topic_id and not topic:
         return {"unnamed": 0}
-    if last := naming.name_concepts(project, topic, after, run.progress, _turn()):
+    if last := naming.name_concepts(project, topic, after, run.progress, begin_turn()):
         scheduling.request_names(project, topic, by=run.job.requested_by, after=last)
     return {"unnamed": naming.unnamed(project, topic).count()}
 

@@ -14,7 +14,7 @@ from modelling.progress import Progress, Steps
 
 # A message of the catalogue with its values. A worker can't know the language of those who read it.
 Saying = tuple[str, Mapping[str, object]]
-_WITHDRAWN = gettext_noop("It costs more edits than a blank page, so it suggests nothing.")
+WITHDRAWN = gettext_noop("It costs more edits than a blank page, so it suggests nothing.")
 
 
 @dataclass(frozen=True)
@@ -55,8 +55,8 @@ def outcome_of(
     headline: list[Saying] = [(opening, {"number": version.number})]
     message = f"{in_words(*headline)} {describe(verdict, rival)}"
     if version.is_current and version.is_withdrawn:
-        headline.append((_WITHDRAWN, {}))
-        message += " " + _(_WITHDRAWN)
+        headline.append((WITHDRAWN, {}))
+        message += " " + _(WITHDRAWN)
     state = "promoted" if version.is_current else "kept"
     return Outcome(state, message, version.number, version.notes, [*headline, *warnings])
 
